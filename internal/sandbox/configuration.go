@@ -1,0 +1,147 @@
+package sandbox
+
+import (
+	_ "embed"
+	"errors"
+	"os"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/keyutil"
+
+	"github.com/atoll-fleet/atoll/internal/sandbox/pki"
+)
+
+// The files in a cluster's state folder.
+const (
+	caCert            = "ca.crt"
+	servingCert       = "serving.crt"
+	servingKey        = "serving.key"
+	systemCert        = "system.crt"
+	systemKey         = "system.key"
+	frontProxyCACert  = "front-proxy-ca.crt"
+	frontProxyCert    = "front-proxy.crt"
+	frontProxyKey     = "front-proxy.key"
+	tokenSigningKey   = "service-account.key"
+	systemKubeconfig  = "system.config"
+	managerKubeconfig = "manager.config"
+	auditPolicyFile   = "audit-policy.yaml"
+	auditLog          = "audit.log"
+	kwokConfigFile    = "kwok.yaml"
+	etcdData          = "etcd-data"
+)
+
+const (
+	adminUser      = "admin"
+	systemUser     = "sandbox-system"
+	managerUser    = "atoll-manager"
+	frontProxyUser = "front-proxy"
+	mastersGroup   = "system:masters"
+)
+
+var (
+	//go:embed config/audit-policy.yaml
+	auditPolicy []byte
+	//go:embed config/kwok-stages.yaml
+	kwokStages string
+	//go:embed config/kwok-metrics.yaml
+	kwokMetrics string
+)
+
+func kubeconfigName(cluster string) string { return cluster + ".kubeconfig" }
+
+// writeConfiguration gives each cluster authorities of its own, so that
+// credentials sent to the wrong cluster fail as they would in a real fleet.
+func (c cluster) writeConfiguration() error {
+	ca, err := pki.NewAuthority(c.name + "-ca")
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		c.writeCertificates(ca),
+		c.writeFrontProxy(),
+		c.writeKubeconfigs(ca),
+		c.write(auditPolicyFile, auditPolicy),
+		c.write(kwokConfigFile, []byte(kwokStages+"---\n"+kwokMetrics)),
+	)
+}
+
+func (c cluster) write(name string, data []byte) error {
+	return os.WriteFile(c.file(name), data, 0o600)
+}
+
+func (c cluster) writeCertificates(ca *pki.Authority) error {
+	serving, err := ca.Server(metricsService + "." + metricsNamespace + ".svc")
+	if err != nil {
+		return err
+	}
+	system, err := ca.Client(systemUser, mastersGroup)
+	if err != nil {
+		return err
+	}
+	signingKey, err := keyutil.MakeEllipticPrivateKeyPEM()
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		c.write(caCert, ca.Cert()),
+		c.write(servingCert, serving.Cert), c.write(servingKey, serving.Key),
+		c.write(systemCert, system.Cert), c.write(systemKey, system.Key),
+		c.write(tokenSigningKey, signingKey),
+	)
+}
+
+// writeFrontProxy writes the identity that the API server shows to aggregated APIs.
+func (c cluster) writeFrontProxy() error {
+	ca, err := pki.NewAuthority(c.name + "-front-proxy-ca")
+	if err != nil {
+		return err
+	}
+	client, err := ca.Client(frontProxyUser)
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		c.write(frontProxyCACert, ca.Cert()),
+		c.write(frontProxyCert, client.Cert), c.write(frontProxyKey, client.Key),
+	)
+}
+
+func (c cluster) writeKubeconfigs(ca *pki.Authority) error {
+	err := errors.Join(
+		c.writeKubeconfig(kubeconfigName(c.name), ca, adminUser),
+		c.writeKubeconfig(systemKubeconfig, ca, systemUser),
+	)
+	if err != nil || c.name != Hub {
+		return err
+	}
+	return c.writeKubeconfig(managerKubeconfig, ca, managerUser)
+}
+
+// writeKubeconfig names every entry after the cluster, so that the files can be merged.
+func (c cluster) writeKubeconfig(file string, ca *pki.Authority, user string) error {
+	identity, err := ca.Client(user, mastersGroup)
+	if err != nil {
+		return err
+	}
+	config := clientcmdapi.NewConfig()
+	config.Clusters[c.name] = &clientcmdapi.Cluster{Server: c.ports.url(apiServerPort), CertificateAuthorityData: ca.Cert()}
+	config.AuthInfos[c.name] = &clientcmdapi.AuthInfo{ClientCertificateData: identity.Cert, ClientKeyData: identity.Key}
+	config.Contexts[c.name] = &clientcmdapi.Context{Cluster: c.name, AuthInfo: c.name}
+	config.CurrentContext = c.name
+	return clientcmd.WriteToFile(*config, c.file(file))
+}
+
+func loadKubeconfig(path string) (*rest.Config, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.RESTConfigFromKubeConfig(data)
+	if err != nil {
+		return nil, err
+	}
+	config.QPS = -1
+	return config, nil
+}

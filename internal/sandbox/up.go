@@ -1,0 +1,223 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
+)
+
+// Up starts a new sandbox and returns once it is ready. The context bounds only
+// the start: from then on the sandbox runs until Down or, unless it is detached,
+// until this process ends. If Up fails it leaves logs, but no process.
+func Up(ctx context.Context, opts Options) (_ *Sandbox, err error) {
+	if opts.Progress == nil {
+		opts.Progress = io.Discard
+	}
+	s, err := plan(opts)
+	if err != nil {
+		return nil, err
+	}
+	// Whatever can be refused is refused before the build, which takes minutes.
+	if err := s.folder.checkUsable(s.links()); err != nil {
+		return nil, err
+	}
+	if s.record.HasManager {
+		if opts.Atoll, err = s.findAtoll(opts.Atoll); err != nil {
+			return nil, err
+		}
+	}
+	if s.record.Programs, err = programs.Locate(ctx, opts.Programs, opts.Progress); err != nil {
+		return nil, err
+	}
+
+	unlock, err := s.folder.claim(ctx, s.links())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = unlock() }() // A failure here is no reason to lose the sandbox.
+	launch := launch{Sandbox: s, progress: log.New(opts.Progress, "", 0), reservations: map[string]*os.File{}}
+	defer launch.releasePorts()
+	if err = launch.prepare(ctx, opts.Atoll); err == nil {
+		err = launch.run(ctx)
+	}
+	if err != nil {
+		if ctx.Err() != nil {
+			err = fmt.Errorf("the sandbox's start was cut short: %w", context.Cause(ctx))
+		}
+		return nil, errors.Join(err, s.destroy(ctx), s.releaseLifeline())
+	}
+	return s, nil
+}
+
+func plan(opts Options) (*Sandbox, error) {
+	if err := opts.validate(); err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(opts.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Sandbox{folder: folder(dir), record: record{
+		ID:          rand.Text(),
+		Members:     opts.Members,
+		Ports:       map[string]portBlock{},
+		HasManager:  opts.Atoll != "",
+		ManagerArgs: opts.ManagerArgs,
+		Bare:        opts.Bare,
+		NoMetrics:   opts.NoMetrics || opts.Bare,
+		Audit:       opts.Audit,
+		Detached:    opts.Detach,
+	}}, nil
+}
+
+// findAtoll refuses an earlier sandbox's own copy, which is about to be deleted.
+func (s *Sandbox) findAtoll(path string) (string, error) {
+	path, err := exec.LookPath(path)
+	if err != nil {
+		return "", fmt.Errorf("find the manager's program: %w", err)
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	if own, err := filepath.EvalSymlinks(s.folder.state(Manager, atollProgram)); err == nil && own == resolved {
+		return "", fmt.Errorf("%s belongs to the previous sandbox and is deleted with it: run another copy of atoll", path)
+	}
+	return resolved, nil
+}
+
+func (s *Sandbox) links() []link {
+	links := []link{{filepath.Join("bin", programs.Kubectl), filepath.Join(Hub, programs.Kubectl)}}
+	if s.record.HasManager {
+		links = append(links, link{filepath.Join("bin", atollProgram), filepath.Join(Manager, atollProgram)})
+	}
+	for _, name := range s.clusterNames() {
+		links = append(links, link{kubeconfigName(name), filepath.Join(name, kubeconfigName(name))})
+	}
+	return links
+}
+
+// A launch is a sandbox's first start.
+type launch struct {
+	*Sandbox
+	progress *log.Logger
+	// reservations hold each cluster's ports until its etcd inherits them.
+	reservations map[string]*os.File
+}
+
+func (l launch) releasePorts() {
+	for _, reservation := range l.reservations {
+		_ = reservation.Close()
+	}
+}
+
+// prepare writes every file that the programs need.
+func (l launch) prepare(ctx context.Context, atoll string) (err error) {
+	for _, name := range l.Names() {
+		if err := os.Mkdir(l.folder.state(name), 0o700); err != nil {
+			return err
+		}
+	}
+	for _, name := range l.clusterNames() {
+		ports, reservation, err := reservePorts(ctx)
+		if err != nil {
+			return fmt.Errorf("reserve ports: %w", err)
+		}
+		l.record.Ports[name], l.reservations[name] = ports, reservation
+		if err := l.cluster(name).writeConfiguration(); err != nil {
+			return fmt.Errorf("configure %s: %w", name, err)
+		}
+	}
+	if err := l.installPrograms(atoll); err != nil {
+		return err
+	}
+	if !l.record.Detached {
+		if l.letGo, err = l.lifeline().Hold(); err != nil {
+			return err
+		}
+	}
+	return l.folder.writeRecord(l.record)
+}
+
+func (l launch) installPrograms(atoll string) error {
+	errs := []error{os.Symlink(filepath.Join(l.record.Programs, programs.Kubectl), l.folder.state(Hub, programs.Kubectl))}
+	if l.record.HasManager {
+		// Under `go run`, the binary is gone by the time the manager is started again.
+		errs = append(errs, keepProgram(atoll, l.folder.state(Manager, atollProgram)))
+	}
+	for _, link := range l.links() {
+		errs = append(errs, l.folder.link(link))
+	}
+	return errors.Join(errs...)
+}
+
+func (l launch) run(ctx context.Context) error {
+	l.progress.Printf("Starting the clusters in %s", l.folder)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() error { return l.runHub(groupCtx) })
+	for _, m := range l.record.Members {
+		group.Go(func() error { return l.runMember(groupCtx, m) })
+	}
+	if err := group.Wait(); err != nil || !l.record.HasManager {
+		return err
+	}
+
+	l.progress.Print("Joining the members and starting the manager")
+	if err := l.joinMembers(ctx); err != nil {
+		return err
+	}
+	if err := l.startManager(ctx); err != nil {
+		return err
+	}
+	return l.awaitHealthyMembers(ctx)
+}
+
+func (l launch) runHub(ctx context.Context) error {
+	hub := l.cluster(Hub)
+	if err := hub.startAPI(ctx, l.reservations[Hub]); err != nil {
+		return err
+	}
+	// Before the controllers, or the garbage collector takes 30 s to notice Atoll's kinds.
+	if l.record.HasManager {
+		if err := l.installAtoll(ctx); err != nil {
+			return err
+		}
+	}
+	return l.finish(ctx, hub)
+}
+
+func (l launch) runMember(ctx context.Context, m Member) error {
+	member := l.cluster(m.Name)
+	if err := member.startAPI(ctx, l.reservations[m.Name]); err != nil {
+		return err
+	}
+	client, err := member.client()
+	if err != nil {
+		return err
+	}
+	if err := createNodes(ctx, client, m); err != nil {
+		return fmt.Errorf("%s: %w", m.Name, err)
+	}
+	return l.finish(ctx, member)
+}
+
+func (l launch) finish(ctx context.Context, c cluster) error {
+	if err := c.startControllers(ctx); err != nil {
+		return err
+	}
+	if err := c.awaitDefaults(ctx); err != nil {
+		return err
+	}
+	l.progress.Printf("  %s is up at %s", c.name, c.ports.url(apiServerPort))
+	return nil
+}
