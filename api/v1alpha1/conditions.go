@@ -1,0 +1,58 @@
+package v1alpha1
+
+// Condition types. Ready is always present. Reconciling and Stalled are present
+// only while true, never together, and never beside a true Ready.
+const (
+	// ConditionReady is true when the object is all that its spec asks for.
+	ConditionReady = "Ready"
+	// ConditionReconciling is true while Atoll works, or waits for something
+	// that can come about by itself.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is true when only a person can bring progress.
+	ConditionStalled = "Stalled"
+	// ConditionScheduled is true when every replica has a cluster. Its reason
+	// then says why replicas last moved.
+	ConditionScheduled = "Scheduled"
+)
+
+// Reasons of a ClusterRegistration's conditions.
+const (
+	ReasonHealthy           = "Healthy"
+	ReasonKubeconfigMissing = "KubeconfigMissing"
+	ReasonKubeconfigInvalid = "KubeconfigInvalid"
+	ReasonUnreachable       = "Unreachable"
+	ReasonUnauthorized      = "Unauthorized"
+	ReasonDegraded          = "Degraded"
+	ReasonNoReadyNodes      = "NoReadyNodes"
+	ReasonDuplicateCluster  = "DuplicateCluster"
+	ReasonWrongCluster      = "WrongCluster"
+)
+
+// Reasons of a true Scheduled condition: why replicas are where they are.
+const (
+	ReasonPlaced              = "Placed"
+	ReasonFailedOver          = "FailedOver"
+	ReasonFailedBack          = "FailedBack"
+	ReasonEvicted             = "Evicted"
+	ReasonPlacementChanged    = "PlacementChanged"
+	ReasonRequirementsChanged = "RequirementsChanged"
+)
+
+// Reasons of a false Scheduled condition: why replicas wait.
+const (
+	ReasonNoMatchingCluster    = "NoMatchingCluster"
+	ReasonNoAvailableCluster   = "NoAvailableCluster"
+	ReasonInsufficientCapacity = "InsufficientCapacity"
+	ReasonPriorityClassMissing = "PriorityClassMissing"
+	ReasonInvalidSpec          = "InvalidSpec"
+)
+
+// Further reasons of the Ready, Reconciling and Stalled conditions of a placed
+// object. A CopyState that needs attention is a reason too.
+const (
+	ReasonAvailable     = "Available"
+	ReasonProgressing   = "Progressing"
+	ReasonMoving        = "Moving"
+	ReasonClusterSilent = "ClusterSilent"
+	ReasonDeleting      = "Deleting"
+)

@@ -1,0 +1,225 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// ResourceBinding records what one object asks of the fleet, where Atoll has
+// put it, and the state of each copy. Only Atoll writes it. Deleting it removes
+// the copies, and an object that is still there is then placed afresh.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=rb,categories=atoll
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Kind",type=string,JSONPath=`.spec.source.kind`
+// +kubebuilder:printcolumn:name="Source",type=string,JSONPath=`.spec.source.name`
+// +kubebuilder:printcolumn:name="Replicas",type=integer,JSONPath=`.spec.replicas`
+// +kubebuilder:printcolumn:name="Scheduled",type=string,JSONPath=`.status.conditions[?(@.type=="Scheduled")].reason`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type ResourceBinding struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ResourceBindingSpec `json:"spec"`
+	// +optional
+	Status ResourceBindingStatus `json:"status,omitzero"`
+}
+
+// ResourceBindingSpec is a demand and the scheduler's decision on it.
+type ResourceBindingSpec struct {
+	// Source is the object on the hub.
+	Source ObjectReference `json:"source"`
+	// SourceUID tells the source from earlier objects of its name.
+	SourceUID types.UID `json:"sourceUID"`
+	// Target is the object that each chosen member gets.
+	Target ObjectReference `json:"target"`
+
+	// Revision is a hash of the manifest that was decided on, without its
+	// replica count. Delivery renders no other.
+	// +optional
+	Revision string `json:"revision,omitempty"`
+
+	// Replicas is the count asked for.
+	Replicas int32 `json:"replicas"`
+	// Requirements are what one replica of this revision needs.
+	// +optional
+	Requirements Requirements `json:"requirements,omitzero"`
+	// Priority is the value of the source's PriorityClass.
+	// +optional
+	Priority int32 `json:"priority,omitempty"`
+	// PlacementHash is a hash of the rules by which the shares were divided.
+	// When the rules change, they are divided afresh.
+	// +optional
+	PlacementHash string `json:"placementHash,omitempty"`
+
+	// Clusters are the members that have, or may still have, a copy.
+	// +listType=atomic
+	// +optional
+	Clusters []Assignment `json:"clusters,omitempty"`
+
+	// Displaced is set from a failover until its failback.
+	// +optional
+	Displaced *Displacement `json:"displaced,omitempty"`
+
+	// LastMove says why replicas last went from one cluster to another.
+	// +optional
+	LastMove *Move `json:"lastMove,omitempty"`
+}
+
+// ObjectReference names an object.
+type ObjectReference struct {
+	// APIVersion is the object's group and version.
+	APIVersion string `json:"apiVersion"`
+	// Kind is the object's kind.
+	Kind string `json:"kind"`
+	// Namespace is unset for a cluster-scoped object.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+	// Name is the object's name.
+	Name string `json:"name"`
+}
+
+// GroupVersionKind returns the type of the object.
+func (r ObjectReference) GroupVersionKind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind)
+}
+
+// String returns the reference as "Kind namespace/name".
+func (r ObjectReference) String() string {
+	if r.Namespace == "" {
+		return r.Kind + " " + r.Name
+	}
+	return r.Kind + " " + r.Namespace + "/" + r.Name
+}
+
+// Requirements are what one replica needs of a node.
+type Requirements struct {
+	// Requests are the pod's requests, as kube-scheduler counts them.
+	// +optional
+	Requests corev1.ResourceList `json:"requests,omitempty"`
+	// NodeSelector is the pod's node selector.
+	// +optional
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+	// NodeAffinity is the pod's required node affinity.
+	// +optional
+	NodeAffinity *corev1.NodeSelector `json:"nodeAffinity,omitempty"`
+	// Tolerations are the pod's tolerations.
+	// +listType=atomic
+	// +optional
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+}
+
+// Assignment is what one member is to run.
+type Assignment struct {
+	// Name is the member.
+	Name string `json:"name"`
+	// Replicas is its share.
+	Replicas int32 `json:"replicas"`
+	// Leaving counts replicas that run on top of the share: until their
+	// replacements elsewhere are ready, or until failback wants them again.
+	// +optional
+	Leaving int32 `json:"leaving,omitempty"`
+	// Remove records the intent to delete the copy. The entry goes once the copy has.
+	// +optional
+	Remove bool `json:"remove,omitempty"`
+}
+
+// Running is the replica count of the member's copy.
+func (a Assignment) Running() int32 { return a.Replicas + a.Leaving }
+
+// Displacement remembers what failback is to restore.
+type Displacement struct {
+	// From are the clusters that lost replicas and do not have them back yet.
+	// +listType=atomic
+	From []string `json:"from"`
+	// Home is each cluster's share before the first of them failed.
+	Home map[string]int32 `json:"home"`
+}
+
+// Move is one passage of replicas between clusters.
+type Move struct {
+	// Reason is FailedOver, FailedBack, Evicted, PlacementChanged or RequirementsChanged.
+	Reason string `json:"reason"`
+	// Message says how many went where.
+	Message string `json:"message"`
+	// Time is when it was decided.
+	Time metav1.Time `json:"time"`
+}
+
+// ResourceBindingStatus is the state of each copy.
+type ResourceBindingStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Clusters has an entry for each of the spec's.
+	// +listType=atomic
+	// +optional
+	Clusters []CopyStatus `json:"clusters,omitempty"`
+
+	// Conditions are Ready, Reconciling, Stalled and Scheduled.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// CopyState is the state of an object's copy in one member.
+type CopyState string
+
+const (
+	// CopyPending has not been written yet.
+	CopyPending CopyState = "Pending"
+	// CopyProgressing is written, and the member is working on it.
+	CopyProgressing CopyState = "Progressing"
+	// CopyReady is written and has rolled out.
+	CopyReady CopyState = "Ready"
+	// CopyFailed is written, and the member has given up rolling it out.
+	CopyFailed CopyState = "RolloutFailed"
+	// CopyConflict is not written, since another's object has its name.
+	CopyConflict CopyState = "Conflict"
+	// CopyContested has a field that someone else keeps rewriting.
+	CopyContested CopyState = "Contested"
+	// CopyRefused was refused by the member's API server.
+	CopyRefused CopyState = "Refused"
+	// CopyHeld is left alone, since a stamp is newer than the hub's record.
+	CopyHeld CopyState = "Held"
+	// CopyRemoving is being deleted.
+	CopyRemoving CopyState = "Removing"
+	// CopyRemoved is gone.
+	CopyRemoved CopyState = "Removed"
+)
+
+// CopyStatus is the state of the copy in one member.
+type CopyStatus struct {
+	// Name is the member.
+	Name string `json:"name"`
+	// State is Pending, Progressing, Ready, RolloutFailed, Conflict, Contested,
+	// Refused, Held, Removing or Removed.
+	State CopyState `json:"state"`
+	// Message gives the cause of a state that needs attention.
+	// +optional
+	Message string `json:"message,omitempty"`
+	// ReadyReplicas is the count that the member last reported.
+	// +optional
+	ReadyReplicas int32 `json:"readyReplicas,omitempty"`
+	// StaleSince is when the member fell silent. The other fields are no newer.
+	// +optional
+	StaleSince *metav1.Time `json:"staleSince,omitempty"`
+	// NewerStamp identifies the stamp in this member that holds delivery.
+	// +optional
+	NewerStamp string `json:"newerStamp,omitempty"`
+}
+
+// ResourceBindingList is a list of ResourceBindings.
+//
+// +kubebuilder:object:root=true
+type ResourceBindingList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []ResourceBinding `json:"items"`
+}

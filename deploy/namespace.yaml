@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: atoll-system
+  labels:
+    app.kubernetes.io/part-of: atoll

@@ -1,0 +1,35 @@
+# These extend the built-in admin, edit and view roles. Where no controller
+# aggregates roles, bind them directly: each is complete by itself.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: atoll-edit
+  labels:
+    app.kubernetes.io/part-of: atoll
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+  - apiGroups: [atoll.io]
+    resources: [globalworkloads]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  - apiGroups: [atoll.io]
+    resources: [globalworkloads/scale]
+    verbs: [get, update, patch]
+  - apiGroups: [atoll.io]
+    resources: [resourcebindings]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: atoll-view
+  labels:
+    app.kubernetes.io/part-of: atoll
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [atoll.io]
+    resources: [globalworkloads, resourcebindings]
+    verbs: [get, list, watch]
+  - apiGroups: [atoll.io]
+    resources: [globalworkloads/scale]
+    verbs: [get]
