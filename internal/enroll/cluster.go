@@ -2,9 +2,11 @@
 package enroll
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,6 +63,18 @@ func (rs registrations) named(name string) *v1alpha1.ClusterRegistration {
 	return rs.find(func(r v1alpha1.ClusterRegistration) bool { return r.Name == name })
 }
 
+// missing returns the error for a name that no registration has.
+func (rs registrations) missing(name string) error {
+	if len(rs) == 0 {
+		return fmt.Errorf("no cluster is named %q: the hub has no members", name)
+	}
+	names := make([]string, len(rs))
+	for i := range rs {
+		names[i] = rs[i].Name
+	}
+	return fmt.Errorf("no cluster is named %q: the members are %s", name, strings.Join(names, ", "))
+}
+
 // otherOfCluster returns a registration of the cluster id that is not called name.
 func (rs registrations) otherOfCluster(name, id string) *v1alpha1.ClusterRegistration {
 	return rs.find(func(r v1alpha1.ClusterRegistration) bool { return r.Name != name && clusterID(&r) == id })
@@ -75,10 +89,7 @@ func (rs registrations) otherWithSecret(name, secret string) *v1alpha1.ClusterRe
 
 // clusterID is empty for a hand-written registration that has never been reached.
 func clusterID(r *v1alpha1.ClusterRegistration) string {
-	if r.Spec.ClusterID != "" {
-		return r.Spec.ClusterID
-	}
-	return r.Status.ClusterID
+	return cmp.Or(r.Spec.ClusterID, r.Status.ClusterID)
 }
 
 func systemKey(name string) client.ObjectKey {

@@ -31,13 +31,12 @@ type Options struct {
 
 // Validate names all that is wrong with the options.
 func (o Options) Validate() error {
-	var errs []error
+	errs := []error{checkName(o.Name)}
 	check := func(what, value string, problems []string) {
 		if len(problems) > 0 {
 			errs = append(errs, fmt.Errorf("%s %q: %s", what, value, strings.Join(problems, "; ")))
 		}
 	}
-	check("name", o.Name, validation.IsDNS1123Label(o.Name))
 	if o.Region == "" {
 		errs = append(errs, errors.New("a region is required"))
 	}
@@ -55,4 +54,11 @@ func (o Options) Validate() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func checkName(name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return fmt.Errorf("name %q: must be a DNS label: at most 63 lowercase letters, digits and hyphens, with no hyphen at either end", name)
+	}
+	return nil
 }

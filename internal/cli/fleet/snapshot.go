@@ -1,0 +1,151 @@
+// Package fleet reads a hub's objects for commands, once or continually.
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/install"
+)
+
+const pageSize = 500
+
+// The resources that a Snapshot may lack.
+const (
+	Clusters = "clusterregistrations"
+	Removals = "pendingremovals"
+)
+
+// A Query says what to read.
+type Query struct {
+	// Namespace bounds the workloads and bindings. Empty means all namespaces.
+	Namespace string
+	// Bindings also reads the ResourceBindings.
+	Bindings bool
+}
+
+// A Snapshot holds the answer to a Query. Each list is ordered by namespace and name.
+type Snapshot struct {
+	Namespace string
+	Clusters  []*v1alpha1.ClusterRegistration
+	Workloads []*v1alpha1.GlobalWorkload
+	Bindings  []*v1alpha1.ResourceBinding
+	Removals  []*v1alpha1.PendingRemoval
+	// Forbidden names the cluster-wide resources that the caller may not list.
+	Forbidden []string
+}
+
+// Read answers a query once.
+func Read(ctx context.Context, hub client.WithWatch, query Query) (Snapshot, error) {
+	m := newMirror(hub, query)
+	if err := m.load(ctx); err != nil {
+		return Snapshot{}, err
+	}
+	return m.snapshot(), nil
+}
+
+// A mirror is a local copy of some of a hub's resources.
+type mirror struct {
+	hub       client.WithWatch
+	namespace string
+	tables    []*table
+}
+
+// A table is a local copy of one resource.
+type table struct {
+	resource  string
+	empty     client.ObjectList
+	namespace string
+	// optional is set until the table is first read. After that, a refusal is an
+	// outage: an API server that has just started refuses for a moment.
+	optional  bool
+	forbidden bool
+
+	objects map[string]client.Object
+	version string
+}
+
+func newMirror(hub client.WithWatch, query Query) *mirror {
+	tables := []*table{
+		{resource: Clusters, empty: new(v1alpha1.ClusterRegistrationList), optional: true},
+		{resource: Removals, empty: new(v1alpha1.PendingRemovalList), optional: true},
+		{resource: "globalworkloads", empty: new(v1alpha1.GlobalWorkloadList), namespace: query.Namespace},
+	}
+	if query.Bindings {
+		tables = append(tables, &table{resource: "resourcebindings", empty: new(v1alpha1.ResourceBindingList), namespace: query.Namespace})
+	}
+	return &mirror{hub: hub, namespace: query.Namespace, tables: tables}
+}
+
+func (m *mirror) load(ctx context.Context) error {
+	for _, t := range m.tables {
+		err := t.load(ctx, m.hub)
+		t.forbidden = t.optional && apierrors.IsForbidden(err)
+		if err != nil && !t.forbidden {
+			return install.ExplainList(fmt.Errorf("read the hub: %w", err))
+		}
+		t.optional = t.forbidden
+	}
+	return nil
+}
+
+func (t *table) newList() client.ObjectList {
+	list, _ := t.empty.DeepCopyObject().(client.ObjectList)
+	return list
+}
+
+func (t *table) load(ctx context.Context, hub client.Reader) error {
+	objects := map[string]client.Object{}
+	for next := ""; ; {
+		page := t.newList()
+		if err := hub.List(ctx, page, client.InNamespace(t.namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
+			return err
+		}
+		err := meta.EachListItem(page, func(item runtime.Object) error {
+			if object, ok := item.(client.Object); ok {
+				objects[sortKey(object)] = object
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if next = page.GetContinue(); next == "" {
+			t.objects, t.version = objects, page.GetResourceVersion()
+			return nil
+		}
+	}
+}
+
+// sortKey has a space in it, which sorts before all that a namespace's name can hold.
+func sortKey(object client.Object) string { return object.GetNamespace() + " " + object.GetName() }
+
+func (m *mirror) snapshot() Snapshot {
+	s := Snapshot{Namespace: m.namespace}
+	for _, t := range m.tables {
+		if t.forbidden {
+			s.Forbidden = append(s.Forbidden, t.resource)
+		}
+		for _, key := range slices.Sorted(maps.Keys(t.objects)) {
+			switch object := t.objects[key].(type) {
+			case *v1alpha1.ClusterRegistration:
+				s.Clusters = append(s.Clusters, object)
+			case *v1alpha1.GlobalWorkload:
+				s.Workloads = append(s.Workloads, object)
+			case *v1alpha1.ResourceBinding:
+				s.Bindings = append(s.Bindings, object)
+			case *v1alpha1.PendingRemoval:
+				s.Removals = append(s.Removals, object)
+			}
+		}
+	}
+	return s
+}

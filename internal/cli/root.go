@@ -1,0 +1,100 @@
+// Package cli is the atoll command. Data goes to standard output, and progress
+// and errors to standard error.
+package cli
+
+import (
+	"context"
+	"errors"
+	"log"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/atoll-fleet/atoll/internal/cli/terminal"
+)
+
+// The exit codes.
+const (
+	exitOK          = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitUnfinished  = 3
+	exitInterrupted = 130
+)
+
+// usageError is a mistake in the command line that cobra cannot see.
+type usageError struct{ error }
+
+// unfinishedError says that all worked, but the fleet's state stands in the way.
+type unfinishedError struct{ error }
+
+// Run runs the command line args, and returns the exit code.
+func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
+	root := newRootCommand(streams)
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra reads os.Args.
+	started := false
+	onStart(root, func() { started = true })
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitOK
+	}
+	stderr := progress(streams)
+	stderr.Printf("Error: %s", strings.TrimSpace(err.Error()))
+	switch {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case !started || errors.As(err, new(usageError)):
+		stderr.Printf("Run '%s --help' for usage.", cmd.CommandPath())
+		return exitUsage
+	case errors.As(err, new(unfinishedError)):
+		return exitUnfinished
+	default:
+		return exitFailed
+	}
+}
+
+func newRootCommand(streams genericiooptions.IOStreams) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "atoll",
+		Short: "One control plane for a fleet of Kubernetes clusters",
+		Long: `Atoll is one control plane for a fleet of Kubernetes clusters. Declare a workload
+once: Atoll places it, and keeps it running when a cluster dies.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.ErrOut)
+	root.AddCommand(
+		newCordonCommand(streams),
+		newDrainCommand(streams),
+		newInstallCommand(streams),
+		newJoinCommand(streams),
+		newSandboxCommand(streams),
+		newStatusCommand(streams),
+		newUncordonCommand(streams),
+		newUnjoinCommand(streams),
+		newVersionCommand(streams),
+	)
+	return root
+}
+
+// onStart has note called once cobra has accepted the command line, which is
+// the only way to tell its errors from a command's.
+func onStart(cmd *cobra.Command, note func()) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			note()
+			return run(cmd, args)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		onStart(sub, note)
+	}
+}
+
+// progress prints lines to standard error.
+func progress(streams genericiooptions.IOStreams) *log.Logger {
+	return log.New(terminal.SafeWriter(streams.ErrOut), "", 0)
+}

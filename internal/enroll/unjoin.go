@@ -1,0 +1,230 @@
+package enroll
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+)
+
+// memberTimeout bounds each request that is made with the stored credentials.
+const memberTimeout = 10 * time.Second
+
+// UnjoinOptions say which member is to leave, and how.
+type UnjoinOptions struct {
+	// Name is the member's name in the fleet.
+	Name string
+	// Member reaches the member. If it is nil, the hub's stored credentials are used.
+	Member *rest.Config
+	// Orphan goes ahead even though the member cannot be cleaned up.
+	Orphan bool
+	// Progress, if set, is told what the caller should know.
+	Progress io.Writer
+}
+
+// BlockedError says why a member cannot leave cleanly. Nothing has been changed.
+type BlockedError struct {
+	// Obstacles are what UnjoinOptions.Orphan would override.
+	Obstacles []string
+	// Leftovers are what would then stay in the member.
+	Leftovers []Leftover
+}
+
+func (e *BlockedError) Error() string { return strings.Join(e.Obstacles, "; ") }
+
+// Unjoin takes a member out of the fleet and revokes the hub's rights in it.
+// Whatever runs there keeps running, and is returned. Its namespace atoll-system
+// stays too, since the hub itself, or another hub, may live in it.
+func Unjoin(ctx context.Context, hub *rest.Config, opts UnjoinOptions) (leftovers []Leftover, err error) {
+	if err := checkName(opts.Name); err != nil {
+		return nil, err
+	}
+	u := &unjoiner{UnjoinOptions: opts, progress: log.New(cmp.Or(opts.Progress, io.Discard), "", 0)}
+	if u.hub, err = connect(ctx, hub); err != nil {
+		return nil, fmt.Errorf("reach the hub: %w", err)
+	}
+	if err := u.read(ctx); err != nil {
+		return nil, err
+	}
+	// Rights on the hub are checked before any are given up in the member.
+	if err := deleteExactly(ctx, u.hub, u.registration, client.DryRunAll); err != nil {
+		return nil, err
+	}
+	err = withLock(ctx, u.hub, cmp.Or(clusterID(u.registration), string(u.registration.UID)), func(ctx context.Context) (err error) {
+		leftovers, err = u.unjoin(ctx)
+		return err
+	})
+	return leftovers, err
+}
+
+type unjoiner struct {
+	UnjoinOptions
+
+	hub      cluster
+	progress *log.Logger
+
+	all          registrations
+	registration *v1alpha1.ClusterRegistration
+	// secret is nil if it is missing.
+	secret *corev1.Secret
+}
+
+func (u *unjoiner) read(ctx context.Context) (err error) {
+	if u.all, err = listRegistrations(ctx, u.hub); err != nil {
+		return err
+	}
+	if u.registration = u.all.named(u.Name); u.registration == nil {
+		return u.all.missing(u.Name)
+	}
+	u.secret = new(corev1.Secret)
+	if err := u.hub.Get(ctx, u.secretKey(), u.secret); err != nil {
+		u.secret = nil
+		return client.IgnoreNotFound(err)
+	}
+	return nil
+}
+
+func (u *unjoiner) secretKey() client.ObjectKey {
+	return systemKey(u.registration.Spec.KubeconfigSecretRef.Name)
+}
+
+func (u *unjoiner) unjoin(ctx context.Context) ([]Leftover, error) {
+	if err := u.read(ctx); err != nil { // Again, since a join may have held the lock.
+		return nil, err
+	}
+	removals, err := pendingRemovals(ctx, u.hub, u.Name)
+	if err != nil {
+		return nil, err
+	}
+	leftovers, err := copiesIn(ctx, u.hub, u.registration, removals)
+	if err != nil {
+		return nil, err
+	}
+	var obstacles []string
+	if len(removals) > 0 {
+		obstacles = append(obstacles, fmt.Sprintf("removals wait for it (%d), which the manager carries out once it is healthy", len(removals)))
+	}
+	if failure := u.revoke(ctx, len(obstacles) > 0 && !u.Orphan); failure != nil {
+		if ctx.Err() != nil || errors.Is(failure, errWrongMember) {
+			return nil, failure
+		}
+		obstacles = append(obstacles, failure.Error())
+		leftovers = append(leftovers, account{hubID: u.hub.id}.leftovers()...)
+	}
+	if len(obstacles) > 0 && !u.Orphan {
+		return nil, &BlockedError{Obstacles: obstacles, Leftovers: leftovers}
+	}
+	for _, obstacle := range obstacles {
+		u.progress.Printf("Going ahead, although %s", obstacle)
+	}
+	return leftovers, u.forget(ctx, removals)
+}
+
+// revoke removes the hub's account from the member or, if onlyCheck is set,
+// finds out whether the member can be reached to do so.
+func (u *unjoiner) revoke(ctx context.Context, onlyCheck bool) error {
+	if u.shared(clusterID(u.registration)) {
+		return nil
+	}
+	member, err := u.reachMember(ctx)
+	if err != nil || onlyCheck || u.shared(member.id) {
+		return err
+	}
+	account := account{member: member, hubID: u.hub.id}
+	found, err := account.remove(ctx)
+	if err != nil {
+		return fmt.Errorf("the hub's ServiceAccount cannot be removed from it: %w", err)
+	}
+	if found {
+		u.progress.Printf("Revoked ServiceAccount %s in %s", systemKey(account.name()), u.Name)
+	}
+	return nil
+}
+
+// shared reports whether another registration needs the account in the cluster id.
+func (u *unjoiner) shared(id string) bool {
+	other := u.all.otherWithSecret(u.Name, u.secretKey().Name)
+	if other == nil && id != "" {
+		other = u.all.otherOfCluster(u.Name, id)
+	}
+	if other != nil {
+		u.progress.Printf("The hub keeps its rights in the cluster, which is also registered as %s", other.Name)
+	}
+	return other != nil
+}
+
+// errWrongMember is a mistake of the caller's, and so is never overridden.
+var errWrongMember = errors.New("the member's kubeconfig leads to another cluster")
+
+func (u *unjoiner) reachMember(ctx context.Context) (cluster, error) {
+	config, err := u.memberConfig()
+	if err != nil {
+		return cluster{}, err
+	}
+	member, err := connect(ctx, config)
+	switch want := clusterID(u.registration); {
+	case apierrors.IsUnauthorized(err):
+		return cluster{}, fmt.Errorf("it rejects the credentials (401 Unauthorized from %s)", config.Host)
+	case apierrors.IsForbidden(err):
+		return cluster{}, fmt.Errorf("the credentials lack rights in it: %w", err)
+	case err != nil:
+		return cluster{}, fmt.Errorf("it is unreachable: %w", err)
+	case want == "" || want == member.id:
+		return member, nil
+	case u.Member != nil:
+		return cluster{}, fmt.Errorf("%w: %s has the ID %s, but %s has %s", errWrongMember, u.Name, want, config.Host, member.id)
+	default:
+		return cluster{}, fmt.Errorf("the stored credentials lead to another cluster (ID %s, not %s)", member.id, want)
+	}
+}
+
+func (u *unjoiner) memberConfig() (*rest.Config, error) {
+	if u.Member != nil {
+		return u.Member, nil
+	}
+	if u.secret == nil {
+		return nil, fmt.Errorf("its credentials are missing: the hub has no Secret %s", u.secretKey())
+	}
+	config, err := readKubeconfig(u.secret.Data[v1alpha1.KubeconfigKey])
+	if err != nil {
+		return nil, fmt.Errorf("its credentials in Secret %s cannot be used: %w", u.secretKey(), err)
+	}
+	config.Timeout = memberTimeout
+	return config, nil
+}
+
+// forget deletes the hub's records of the member.
+func (u *unjoiner) forget(ctx context.Context, removals []v1alpha1.PendingRemoval) error {
+	for i := range removals {
+		if err := deleteExactly(ctx, u.hub, &removals[i]); err != nil {
+			return fmt.Errorf("delete PendingRemoval %s: %w", removals[i].Name, err)
+		}
+	}
+	if err := deleteExactly(ctx, u.hub, u.registration); err != nil {
+		return fmt.Errorf("delete the registration: %w", err)
+	}
+	switch other := u.all.otherWithSecret(u.Name, u.secretKey().Name); {
+	case u.secret == nil:
+	case other != nil:
+		u.progress.Printf("Kept the hub's Secret %s, which %s uses", u.secretKey(), other.Name)
+	case !metav1.HasLabel(u.secret.ObjectMeta, enrolledByLabel):
+		u.progress.Printf("Kept the hub's Secret %s, which Atoll did not make", u.secretKey())
+	default:
+		if err := deleteExactly(ctx, u.hub, u.secret); err != nil {
+			return fmt.Errorf("%s has left, but the hub's Secret %s remains: %w", u.Name, u.secretKey(), err)
+		}
+	}
+	return nil
+}
