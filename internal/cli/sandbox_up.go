@@ -41,7 +41,7 @@ Kubernetes from source, which takes minutes and needs Go.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.IntVar(&members, "members", 3, "the number of member clusters; each takes about 650 MiB of memory")
+	flags.IntVar(&members, "members", 3, "the number of member clusters; each takes about 700 MiB of memory")
 	flags.BoolVar(&opts.Detach, "detach", false, "return once the sandbox is ready, and leave it running")
 	flags.StringVar(&opts.Programs, "programs", "", "a folder of ready-made Kubernetes programs (default $"+programs.EnvDir+", else they are built)")
 	cobra.CheckErr(cmd.MarkFlagDirname("programs"))
@@ -75,7 +75,7 @@ func (c *sandboxCommand) announce(s *sandbox.Sandbox, detached bool) error {
 		"kwok stands in for the kubelets: pods become ready, but no container really runs.",
 		"",
 		"  export KUBECONFIG=" + shellQuote(s.Kubeconfig(sandbox.Hub)),
-		"  export PATH=" + shellQuote(filepath.Dir(s.Kubectl())) + `:"$PATH"`,
+		`  export PATH="$PATH":` + shellQuote(filepath.Dir(s.Kubectl())),
 		"  atoll status",
 	}
 	if members := s.Members(); len(members) > 0 {

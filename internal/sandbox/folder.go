@@ -180,23 +180,14 @@ func exists(path string) bool {
 }
 
 // keepProgram makes a program available as dst even after src is deleted.
-func keepProgram(src, dst string) error {
-	src, err := filepath.EvalSymlinks(src)
-	if err != nil {
-		return err
-	}
-	if os.Link(src, dst) == nil {
+func keepProgram(src *os.File, dst string) error {
+	if os.Link(src.Name(), dst) == nil {
 		return nil
 	}
-	in, err := os.Open(src)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }()
 	out, err := os.OpenFile(dst, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, in)
+	_, err = io.Copy(out, src)
 	return errors.Join(err, out.Close())
 }

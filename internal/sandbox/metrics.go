@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"os"
 
@@ -38,7 +39,13 @@ spec:
 
 // startMetrics runs metrics-server, and has its API registered only while it
 // answers: no namespace can be deleted while any registered API is down.
-func (c cluster) startMetrics(ctx context.Context) error {
+func (c cluster) startMetrics(ctx context.Context) (err error) {
+	defer func() {
+		// Left running, it would pass for registered at the next start.
+		if err != nil {
+			err = errors.Join(err, c.process(programs.MetricsServer).Kill(ctx))
+		}
+	}()
 	client, err := c.client()
 	if err != nil {
 		return err

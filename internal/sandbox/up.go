@@ -31,10 +31,12 @@ func Up(ctx context.Context, opts Options) (_ *Sandbox, err error) {
 	if err := s.folder.checkUsable(s.links()); err != nil {
 		return nil, err
 	}
+	var atoll *os.File
 	if s.record.HasManager {
-		if opts.Atoll, err = s.findAtoll(opts.Atoll); err != nil {
-			return nil, err
+		if atoll, err = openProgram(opts.Atoll); err != nil {
+			return nil, fmt.Errorf("find the manager's program: %w", err)
 		}
+		defer func() { _ = atoll.Close() }()
 	}
 	if s.record.Programs, err = programs.Locate(ctx, opts.Programs, opts.Progress); err != nil {
 		return nil, err
@@ -47,7 +49,7 @@ func Up(ctx context.Context, opts Options) (_ *Sandbox, err error) {
 	defer func() { _ = unlock() }() // A failure here is no reason to lose the sandbox.
 	launch := launch{Sandbox: s, progress: log.New(opts.Progress, "", 0), reservations: map[string]*os.File{}}
 	defer launch.releasePorts()
-	if err = launch.prepare(ctx, opts.Atoll); err == nil {
+	if err = launch.prepare(ctx, atoll); err == nil {
 		err = launch.run(ctx)
 	}
 	if err != nil {
@@ -80,20 +82,17 @@ func plan(opts Options) (*Sandbox, error) {
 	}}, nil
 }
 
-// findAtoll refuses an earlier sandbox's own copy, which is about to be deleted.
-func (s *Sandbox) findAtoll(path string) (string, error) {
+// openProgram opens a program early, because it may be the previous sandbox's
+// own copy, which is deleted when the folder is claimed.
+func openProgram(path string) (*os.File, error) {
 	path, err := exec.LookPath(path)
 	if err != nil {
-		return "", fmt.Errorf("find the manager's program: %w", err)
+		return nil, err
 	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return "", err
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return nil, err
 	}
-	if own, err := filepath.EvalSymlinks(s.folder.state(Manager, atollProgram)); err == nil && own == resolved {
-		return "", fmt.Errorf("%s belongs to the previous sandbox and is deleted with it: run another copy of atoll", path)
-	}
-	return resolved, nil
+	return os.Open(path)
 }
 
 func (s *Sandbox) links() []link {
@@ -122,7 +121,7 @@ func (l launch) releasePorts() {
 }
 
 // prepare writes every file that the programs need.
-func (l launch) prepare(ctx context.Context, atoll string) (err error) {
+func (l launch) prepare(ctx context.Context, atoll *os.File) (err error) {
 	for _, name := range l.Names() {
 		if err := os.Mkdir(l.folder.state(name), 0o700); err != nil {
 			return err
@@ -149,7 +148,7 @@ func (l launch) prepare(ctx context.Context, atoll string) (err error) {
 	return l.folder.writeRecord(l.record)
 }
 
-func (l launch) installPrograms(atoll string) error {
+func (l launch) installPrograms(atoll *os.File) error {
 	errs := []error{os.Symlink(filepath.Join(l.record.Programs, programs.Kubectl), l.folder.state(Hub, programs.Kubectl))}
 	if l.record.HasManager {
 		// Under `go run`, the binary is gone by the time the manager is started again.
