@@ -47,7 +47,7 @@ func Join(ctx context.Context, hub, member *rest.Config, opts Options) (err erro
 	if err := j.checkNames(ctx); err != nil {
 		return err
 	}
-	return withLock(ctx, j.hub, j.member.id, j.join)
+	return withLock(ctx, j.hub, j.member.id, j.progress, j.join)
 }
 
 type joiner struct {

@@ -3,6 +3,7 @@ package enroll
 import (
 	"context"
 	"fmt"
+	"log"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -28,8 +29,8 @@ const (
 
 // withLock runs work while no other command joins or unjoins the same cluster.
 // The lock is a Lease on the hub, which exists only while it is held.
-func withLock(ctx context.Context, hub client.Client, id string, work func(context.Context) error) error {
-	lease, err := acquire(ctx, hub, "enroll-"+id)
+func withLock(ctx context.Context, hub client.Client, id string, progress *log.Logger, work func(context.Context) error) error {
+	lease, err := acquire(ctx, hub, "enroll-"+id, progress)
 	if err != nil {
 		return fmt.Errorf("lock the cluster against other joins: %w", err)
 	}
@@ -43,7 +44,7 @@ func withLock(ctx context.Context, hub client.Client, id string, work func(conte
 	return work(ctx)
 }
 
-func acquire(ctx context.Context, hub client.Client, name string) (*coordinationv1.Lease, error) {
+func acquire(ctx context.Context, hub client.Client, name string, progress *log.Logger) (*coordinationv1.Lease, error) {
 	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: v1alpha1.SystemNamespace, Name: name}}
 	var holder types.UID
 	var since time.Time
@@ -57,6 +58,9 @@ func acquire(ctx context.Context, hub client.Client, name string) (*coordination
 		var held coordinationv1.Lease
 		if err := hub.Get(ctx, systemKey(name), &held); err != nil {
 			return false, client.IgnoreNotFound(err)
+		}
+		if since.IsZero() {
+			progress.Printf("Waiting for another join or unjoin of this cluster; one that has died is passed over after %s", abandonedAfter)
 		}
 		if held.UID != holder {
 			holder, since = held.UID, time.Now()

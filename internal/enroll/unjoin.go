@@ -62,7 +62,8 @@ func Unjoin(ctx context.Context, hub *rest.Config, opts UnjoinOptions) (leftover
 	if err := deleteExactly(ctx, u.hub, u.registration, client.DryRunAll); err != nil {
 		return nil, err
 	}
-	err = withLock(ctx, u.hub, cmp.Or(clusterID(u.registration), string(u.registration.UID)), func(ctx context.Context) (err error) {
+	id := cmp.Or(clusterID(u.registration), string(u.registration.UID))
+	err = withLock(ctx, u.hub, id, u.progress, func(ctx context.Context) (err error) {
 		leftovers, err = u.unjoin(ctx)
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -43,7 +44,8 @@ func NewClient(config *rest.Config) (client.WithWatch, error) {
 	if config.QPS == 0 {
 		config.QPS = -1 // The server's priority and fairness does this better.
 	}
-	return client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: staticMapper()})
+	// Given no logger, the client takes controller-runtime's, which complains if it was never set.
+	return client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: staticMapper(), Log: klog.Background()})
 }
 
 func staticMapper() meta.RESTMapper {

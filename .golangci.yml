@@ -1,0 +1,99 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - gocheckcompilerdirectives
+    - gocritic
+    - godox
+    - intrange
+    - makezero
+    - misspell
+    - modernize
+    - nilnesserr
+    - noctx
+    - nolintlint
+    - reassign
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    depguard:
+      rules:
+        everywhere:
+          list-mode: lax
+          deny:
+            - pkg: k8s.io/kubernetes
+              desc: it cannot be imported without replace directives; use k8s.io/component-helpers
+        api:
+          list-mode: lax
+          files: ["**/api/v1alpha1/*.go"]
+          deny:
+            - pkg: github.com/atoll-fleet/atoll/internal
+              desc: other modules import the API
+        # A list of what is allowed, so that no client, file, network or
+        # source of randomness can slip in under a new name.
+        pure:
+          list-mode: strict
+          files:
+            - "**/internal/capacity/*.go"
+            - "**/internal/decision/*.go"
+            - "**/internal/placement/*.go"
+            - "**/internal/render/*.go"
+            - "!$test"
+          allow:
+            - bytes$
+            - cmp$
+            - container/
+            - crypto/sha256$
+            - encoding/
+            - errors$
+            - fmt$
+            - hash
+            - io$
+            - iter$
+            - maps$
+            - math$
+            - math/big$
+            - math/bits$
+            - reflect$
+            - slices$
+            - sort$
+            - strconv$
+            - strings$
+            - sync$
+            - time$
+            - unicode
+            - unique$
+            - github.com/go-logr/logr$ # component-helpers asks for a logger to discard
+            - k8s.io/api/
+            - k8s.io/apimachinery/
+            - k8s.io/component-helpers/
+            - k8s.io/utils/ptr$
+            - github.com/atoll-fleet/atoll/api/
+            - github.com/atoll-fleet/atoll/internal/capacity$
+            - github.com/atoll-fleet/atoll/internal/decision$
+            - github.com/atoll-fleet/atoll/internal/placement$
+            - github.com/atoll-fleet/atoll/internal/render$
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/atoll-fleet/atoll]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

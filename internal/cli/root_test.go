@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/atoll-fleet/atoll/internal/version"
+)
+
+func TestMistakesAreNamedBeforeAnyClusterIsAsked(t *testing.T) {
+	empty := filepath.Join(t.TempDir(), "kubeconfig")
+	if err := os.WriteFile(empty, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("KUBECONFIG", empty)
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	const join = "join a --region r --member-context c "
+	for _, c := range []struct {
+		line string
+		code int
+		want string
+	}{
+		{"stauts", exitUsage, "Did you mean"},
+		{"status --wide", exitUsage, "unknown flag"},
+		{"status -o xml", exitUsage, "must be text, json or yaml"},
+		{"status -n a/b", exitUsage, "not a namespace's name"},
+		{"cordon", exitUsage, "one cluster's name"},
+		{"drain a --timeout -1s", exitUsage, "cannot be negative"},
+		{"join a --member-context c", exitUsage, `"region" not set`},
+		{"join a --region r", exitUsage, "--member-context or --member-kubeconfig"},
+		{"join A.b --region r --member-context c", exitUsage, "must be a DNS label"},
+		{join + "--label env", exitUsage, "key=value"},
+		{join + "--label a=b/c", exitUsage, `label value "b/c"`},
+		{join + "--server localhost:6443", exitUsage, "https://HOST"},
+		{"status", exitFailed, "no hub is chosen"},
+		{"status --context absent", exitFailed, "absent"},
+		{"install --kubeconfig absent\x1b[2J", exitFailed, `absent\x1b[2J`},
+	} {
+		t.Run(c.line, func(t *testing.T) {
+			streams, _, stdout, stderr := genericiooptions.NewTestIOStreams()
+			code := Run(t.Context(), strings.Fields(c.line), streams)
+			if code != c.code || stdout.Len() > 0 || !strings.Contains(stderr.String(), c.want) || strings.Contains(stderr.String(), "Flags:") {
+				t.Errorf("got code %d, output %q and errors %q; want %d and %q", code, stdout, stderr, c.code, c.want)
+			}
+		})
+	}
+}
+
+func TestVersionAsJSON(t *testing.T) {
+	streams, _, stdout, _ := genericiooptions.NewTestIOStreams()
+	code := Run(t.Context(), []string{"version", "-o", "json"}, streams)
+	var got version.Info
+	if err := json.Unmarshal(stdout.Bytes(), &got); code != exitOK || err != nil || got != version.Get() || got.Version == "" {
+		t.Errorf("got code %d and %q: %v", code, stdout, err)
+	}
+}

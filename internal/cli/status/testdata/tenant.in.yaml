@@ -1,0 +1,2 @@
+namespace: shop
+forbidden: [clusterregistrations, pendingremovals]
