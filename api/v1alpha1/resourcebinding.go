@@ -70,6 +70,16 @@ type ResourceBindingSpec struct {
 	LastMove *Move `json:"lastMove,omitempty"`
 }
 
+// Assignment returns a member's entry, if it has one.
+func (s *ResourceBindingSpec) Assignment(cluster string) (Assignment, bool) {
+	for _, a := range s.Clusters {
+		if a.Name == cluster {
+			return a, true
+		}
+	}
+	return Assignment{}, false
+}
+
 // ObjectReference names an object.
 type ObjectReference struct {
 	// APIVersion is the object's group and version.
@@ -161,11 +171,26 @@ type ResourceBindingStatus struct {
 	// +optional
 	Clusters []CopyStatus `json:"clusters,omitempty"`
 
+	// HeldBy is the stamp, as member/UID/generation, that was found to be newer
+	// than this binding. Delivery is held for as long as a copy bears it.
+	// +optional
+	HeldBy string `json:"heldBy,omitempty"`
+
 	// Conditions are Ready, Reconciling, Stalled and Scheduled.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// Copy returns a member's entry, or a pending one if it has none.
+func (s *ResourceBindingStatus) Copy(cluster string) CopyStatus {
+	for _, c := range s.Clusters {
+		if c.Name == cluster {
+			return c
+		}
+	}
+	return CopyStatus{Name: cluster, State: CopyPending}
 }
 
 // CopyState is the state of an object's copy in one member.
@@ -194,6 +219,11 @@ const (
 	CopyRemoved CopyState = "Removed"
 )
 
+// NeedsAttention reports whether only a person can end the state.
+func (s CopyState) NeedsAttention() bool {
+	return s == CopyFailed || s == CopyConflict || s == CopyContested || s == CopyRefused || s == CopyHeld
+}
+
 // CopyStatus is the state of the copy in one member.
 type CopyStatus struct {
 	// Name is the member.
@@ -210,9 +240,6 @@ type CopyStatus struct {
 	// StaleSince is when the member fell silent. The other fields are no newer.
 	// +optional
 	StaleSince *metav1.Time `json:"staleSince,omitempty"`
-	// NewerStamp identifies the stamp in this member that holds delivery.
-	// +optional
-	NewerStamp string `json:"newerStamp,omitempty"`
 }
 
 // ResourceBindingList is a list of ResourceBindings.

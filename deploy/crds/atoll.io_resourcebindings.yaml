@@ -306,10 +306,6 @@ spec:
                     name:
                       description: Name is the member.
                       type: string
-                    newerStamp:
-                      description: NewerStamp identifies the stamp in this member
-                        that holds delivery.
-                      type: string
                     readyReplicas:
                       description: ReadyReplicas is the count that the member last
                         reported.
@@ -371,6 +367,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              heldBy:
+                description: |-
+                  HeldBy is the stamp, as member/UID/generation, that was found to be newer
+                  than this binding. Delivery is held for as long as a copy bears it.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
