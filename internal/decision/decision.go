@@ -1,0 +1,110 @@
+// Package decision turns the planner's shares into a binding's next spec. It
+// adds what the planner does not know: time, for failover and failback, and
+// readiness, so that a move makes before it breaks. It is pure: the time is an input.
+package decision
+
+import (
+	"slices"
+	"time"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/placement"
+)
+
+// Member is a cluster, with its history and the state of this workload's copy.
+type Member struct {
+	// Cluster's Health is Healthy or Silent. Decide tells when it is Lost.
+	placement.Cluster
+	// Since is when its health last changed. It is zero until the member has been judged.
+	Since time.Time
+	// Outages holds the start of its latest outages.
+	Outages []time.Time
+	// Ready counts the replicas known to be ready under the previous decision.
+	Ready int32
+	// Removed is set when a copy marked for removal is known to be gone.
+	Removed bool
+}
+
+// Input is all that a decision depends on.
+type Input struct {
+	Now time.Time
+	// Demand's Current and Start are taken from Previous.
+	Demand placement.Demand
+	// Created is when the workload was.
+	Created  time.Time
+	Previous v1alpha1.ResourceBindingSpec
+	// Members includes every cluster of Previous, registered or not.
+	Members []Member
+	// Reconnected is when the hub last went from reaching no member to reaching one.
+	Reconnected time.Time
+	// MayFailBack is false while enough other workloads are on their way back.
+	MayFailBack bool
+}
+
+// Outcome is a decision.
+type Outcome struct {
+	// Spec is Previous with the new count, shares and history.
+	Spec v1alpha1.ResourceBindingSpec
+	Plan placement.Plan
+	// Moved is set when Spec.LastMove is new.
+	Moved bool
+	// Revisit is when time alone would change the decision, or zero.
+	Revisit time.Time
+	// AwaitsRoom is set when more room anywhere could change the decision.
+	AwaitsRoom bool
+	// AwaitsTurn is set when failback is due and only MayFailBack stopped it.
+	AwaitsTurn bool
+}
+
+// decider carries one decision through its steps.
+type decider struct {
+	Input
+	Outcome
+	fleet []placement.Cluster // Members, with Health as of Now
+}
+
+// Decide returns a workload's next decision.
+func Decide(in Input) Outcome {
+	d := &decider{Input: in}
+	d.Spec = *in.Previous.DeepCopy()
+	d.Spec.Replicas = in.Demand.Replicas
+	d.Demand.Current = placement.Shares{}
+	for _, a := range in.Previous.Clusters {
+		if a.Replicas > 0 {
+			d.Demand.Current[a.Name] = a.Replicas
+		}
+	}
+	d.judgeHealth()
+
+	replan := in.Previous.PlacementHash != in.Demand.Rules.Hash
+	d.Demand.Start = d.Demand.Current
+	if replan {
+		d.Demand.Start = nil
+	}
+	d.Plan = placement.Place(d.fleet, d.Demand)
+	if !d.Plan.Deferred {
+		d.Spec.PlacementHash = in.Demand.Rules.Hash
+	}
+	d.recordDisplacement(replan)
+	returned := d.failBack()
+	d.AwaitsRoom = d.AwaitsRoom || d.Plan.Cramped
+
+	d.recordMove(returned, replan)
+	d.Spec.Clusters = d.assignments()
+	return d.Outcome
+}
+
+// index returns a member's position in Members and fleet.
+func (d *decider) index(name string) int {
+	return slices.IndexFunc(d.Members, func(m Member) bool { return m.Name == name })
+}
+
+func (d *decider) verdict(name string) placement.Verdict {
+	return d.Plan.Verdicts[slices.IndexFunc(d.Plan.Verdicts, func(v placement.Verdict) bool { return v.Cluster == name })]
+}
+
+func (d *decider) revisitAt(t time.Time) {
+	if d.Revisit.IsZero() || t.Before(d.Revisit) {
+		d.Revisit = t
+	}
+}

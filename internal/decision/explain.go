@@ -1,0 +1,116 @@
+package decision
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/placement"
+)
+
+// namesShown bounds a message on a large fleet.
+const namesShown = 5
+
+// Wait is why replicas are not where they should be, and what would end that.
+// The zero value means that they are.
+type Wait struct {
+	Reason  string
+	Message string
+}
+
+// Explain says why a plan falls short. It gives no amounts, which change with
+// every pod in the fleet and would have status rewritten as often.
+func Explain(plan placement.Plan, rules *placement.Rules) Wait {
+	var subject string
+	switch {
+	case plan.Overfull:
+		subject = "the new revision needs more room than there is, so the previous one keeps running"
+	case plan.Unplaced > 0:
+		subject = count(plan.Unplaced, "replica has", "replicas have") + " no cluster"
+	case plan.Stranded > 0:
+		subject = count(plan.Stranded, "replica has", "replicas have") + " nowhere to move to"
+	case plan.Deferred:
+		subject = "replicas stay, since no move fits within maxClusters"
+	default:
+		return Wait{}
+	}
+
+	has := func(reasons ...placement.Reason) bool {
+		return slices.ContainsFunc(plan.Verdicts, func(v placement.Verdict) bool { return slices.Contains(reasons, v.Reason) })
+	}
+	reason, remedy := v1alpha1.ReasonNoMatchingCluster, "join a matching cluster or widen the placement"
+	switch {
+	case has(placement.Eligible, placement.NoRoom):
+		reason, remedy = v1alpha1.ReasonInsufficientCapacity, "this ends as soon as room appears"
+	case has(placement.Unhealthy, placement.Tainted, placement.MissingAPI):
+		reason, remedy = v1alpha1.ReasonNoAvailableCluster, "this ends as soon as a matching cluster can take replicas"
+	}
+	return Wait{Reason: reason, Message: fmt.Sprintf("%s: %s; %s", subject, causes(plan, rules), remedy)}
+}
+
+// causes groups the clusters by what stops them.
+func causes(plan placement.Plan, rules *placement.Rules) string {
+	if len(plan.Verdicts) == 0 {
+		return "no cluster has joined the fleet"
+	}
+	var order []string
+	clusters := map[string][]string{}
+	for _, v := range plan.Verdicts {
+		text := cause(v, plan, rules)
+		if clusters[text] == nil {
+			order = append(order, text)
+		}
+		clusters[text] = append(clusters[text], v.Cluster)
+	}
+	for i, text := range order {
+		names := clusters[text]
+		if more := len(names) - namesShown; more > 0 {
+			names = append(names[:namesShown], fmt.Sprintf("%d more", more))
+		}
+		order[i] = fmt.Sprintf("%s (%s)", text, strings.Join(names, ", "))
+	}
+	return strings.Join(order, ", ")
+}
+
+func cause(v placement.Verdict, plan placement.Plan, rules *placement.Rules) string {
+	switch v.Reason {
+	case placement.Unhealthy:
+		return "unhealthy"
+	case placement.MissingAPI:
+		return "kind not served"
+	case placement.Tainted:
+		return "cordoned or tainted"
+	case placement.NotNamed:
+		return "not in clusterNames " + list(rules.ClusterNames)
+	case placement.OutsideRegions:
+		return "outside the regions " + list(rules.RegionPreference)
+	case placement.NotSelected:
+		return "not matched by clusterSelector"
+	case placement.NamespaceNotAllowed:
+		return "namespace not in allowedNamespaces"
+	}
+	switch {
+	case plan.Shares[v.Cluster] < v.Room.Fits:
+		return "beyond maxClusters"
+	case v.Room.Shortfall.Resource != "":
+		return "not enough " + string(v.Room.Shortfall.Resource)
+	case v.Room.Fits > 0:
+		return "has all its replicas"
+	}
+	return "no node matches the pod's selector, affinity and tolerations"
+}
+
+func list(items []string) string {
+	if len(items) > namesShown {
+		items = append(slices.Clone(items[:namesShown]), "...")
+	}
+	return "[" + strings.Join(items, " ") + "]"
+}
+
+func count(n int32, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

@@ -1,0 +1,117 @@
+package decision
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/placement"
+)
+
+// assignments turns the plan's shares into what each member runs. A replica
+// that lost its place keeps running for as long as one that gained a place is
+// not ready, so a move proceeds step by step. A plain scale-down gains nothing,
+// and so takes effect at once.
+func (d *decider) assignments() []v1alpha1.Assignment {
+	previous := map[string]v1alpha1.Assignment{}
+	for name := range d.Plan.Shares {
+		previous[name] = v1alpha1.Assignment{Name: name}
+	}
+	for _, a := range d.Previous.Clusters {
+		previous[a.Name] = a
+	}
+
+	overlap := d.overlap(previous)
+	var next []v1alpha1.Assignment
+	for _, name := range slices.Sorted(maps.Keys(previous)) {
+		was, i := previous[name], d.index(name)
+		a := v1alpha1.Assignment{Name: name, Replicas: d.Plan.Shares[name]}
+		surplus := max(0, min(was.Running(), max(d.Demand.Replicas, a.Replicas))-a.Replicas)
+		if d.pinned(name) {
+			a.Leaving = surplus
+		} else {
+			a.Leaving = int32(min(int64(surplus), overlap))
+			overlap -= int64(a.Leaving)
+		}
+		a.Remove = a.Running() == 0
+
+		orphaned := a.Replicas == 0 && d.fleet[i].Unregistered && d.fleet[i].Health == placement.Lost
+		if gone := a.Remove && was.Remove && d.Members[i].Removed; !gone && !orphaned {
+			next = append(next, a)
+		}
+	}
+	return next
+}
+
+// pinned reports whether a member's copy is to stay as it is: because failback
+// will want it, or because the member is silent and the matter is better
+// decided on what is known when it returns.
+func (d *decider) pinned(name string) bool {
+	return d.fleet[d.index(name)].Health != placement.Healthy ||
+		d.Spec.Displaced != nil && slices.Contains(d.Spec.Displaced.From, name)
+}
+
+// overlap is how many replicas may run on top of the shares.
+func (d *decider) overlap(previous map[string]v1alpha1.Assignment) int64 {
+	duplicate := d.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate
+	var moving, unready int64
+	for name, was := range previous {
+		share, m := d.Plan.Shares[name], d.Members[d.index(name)]
+		moving += int64(was.Leaving + max(0, share-was.Replicas))
+		if duplicate && share == 0 {
+			moving += int64(was.Replicas)
+		}
+		// One silent duplicate among several must not hold up the removal of another.
+		if !duplicate || m.Health == placement.Healthy {
+			unready += int64(share - min(share, m.Ready, was.Running()))
+		}
+	}
+	return min(moving, unready)
+}
+
+// recordMove names the reason when replicas go from one cluster to another.
+func (d *decider) recordMove(returned, replan bool) {
+	var from, to []string
+	var lost, evicted, vacated bool
+	for _, v := range d.Plan.Verdicts {
+		switch was, is := d.Demand.Current[v.Cluster], d.Plan.Shares[v.Cluster]; {
+		case is > was:
+			to = append(to, fmt.Sprintf("%s (%d to %d)", v.Cluster, was, is))
+		case is < was:
+			from = append(from, fmt.Sprintf("%s (%d to %d)", v.Cluster, was, is))
+			lost = lost || v.Evicting && v.Reason == placement.Unhealthy
+			evicted = evicted || v.Evicting
+			vacated = vacated || is == 0 && v.Evicting && d.Demand.Replicas > 0
+		}
+	}
+	if len(from) == 0 || len(to) == 0 && !vacated {
+		return
+	}
+
+	var reason string
+	switch {
+	case returned:
+		reason = v1alpha1.ReasonFailedBack
+	case lost:
+		reason = v1alpha1.ReasonFailedOver
+	case evicted && !replan:
+		reason = v1alpha1.ReasonEvicted
+	case d.Demand.Resized && !replan:
+		reason = v1alpha1.ReasonRequirementsChanged
+	}
+	message := "replicas moved from " + strings.Join(from, ", ")
+	if len(to) > 0 {
+		message += " to " + strings.Join(to, ", ")
+	}
+	d.Moved = true
+	d.Spec.LastMove = &v1alpha1.Move{
+		Reason:  cmp.Or(reason, v1alpha1.ReasonPlacementChanged),
+		Message: message,
+		Time:    metav1.NewTime(d.Now).Rfc3339Copy(),
+	}
+}

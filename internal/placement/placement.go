@@ -1,0 +1,141 @@
+// Package placement is the planner: a pure function from a snapshot of the
+// fleet and a demand to a plan. It filters, scores and distributes, and has no
+// client, clock, logger or randomness.
+package placement
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+)
+
+// Health is how far a cluster can be relied on.
+type Health int
+
+const (
+	// Healthy clusters may take replicas.
+	Healthy Health = iota
+	// Silent clusters keep their share and get nothing new.
+	Silent
+	// Lost clusters have been silent so long that their share goes elsewhere.
+	Lost
+)
+
+// Cluster is one member, as it looks to one demand.
+type Cluster struct {
+	Name              string
+	Region            string
+	Labels            map[string]string
+	Taints            []v1alpha1.Taint
+	AllowedNamespaces []string
+	Health            Health
+	// Unregistered is set when nothing but the name is known.
+	Unregistered bool
+	// LacksAPI is set when the cluster does not serve the demand's kind.
+	LacksAPI bool
+	// Price is the hourly cost of one replica, or nil when none is declared.
+	Price *float64
+	Room  Room
+}
+
+// Room is what a cluster can hold of one demand. The demand's own replicas
+// count as room, so it is a bound on the whole share and not on its growth.
+type Room struct {
+	// Fits is the number of replicas that fit on the cluster's nodes. It need
+	// not be counted beyond the demand's replicas.
+	Fits int32
+	// Comfortable is the number that leave the cluster its headroom.
+	Comfortable int32
+	// Utilization is the requested fraction of the scarcest resource that a replica needs.
+	Utilization float64
+	// Shortfall is what stops one more than Fits, when that is fewer than wanted.
+	Shortfall Shortfall
+}
+
+// Shortfall is what the closest node lacks for one more replica. The zero value
+// means that no node matches the replica's selector, affinity and tolerations.
+type Shortfall struct {
+	Resource corev1.ResourceName
+	Amount   resource.Quantity
+}
+
+// Shares maps clusters' names to replicas. It holds no zeros.
+type Shares map[string]int32
+
+// Total sums the shares.
+func (s Shares) Total() (total int64) {
+	for _, replicas := range s {
+		total += int64(replicas)
+	}
+	return total
+}
+
+// Demand is one workload to place.
+type Demand struct {
+	// Key identifies the workload. It breaks ties, differently for each workload.
+	Key string
+	// Namespace is empty for a cluster-scoped object.
+	Namespace string
+	Replicas  int32
+	Rules     *Rules
+	// Current is the present decision, and what a plan falls back on.
+	Current Shares
+	// Start is the division that the plan changes as little as it can: Current
+	// for a stable plan, nothing for a fresh one.
+	Start Shares
+	// Resized is set when a replica needs more than it did, so that a cluster's
+	// present share is no longer known to fit.
+	Resized bool
+}
+
+// Plan is the planner's answer.
+type Plan struct {
+	Shares Shares
+	// Unplaced counts replicas that have no cluster.
+	Unplaced int32
+	// Stranded counts replicas that ought to move, and stay for want of a destination.
+	Stranded int32
+	// Cramped is set when more room could give a different plan.
+	Cramped bool
+	// Deferred is set when a move was skipped, since only a part of it fits and
+	// that would exceed maxClusters.
+	Deferred bool
+	// Overfull is set when resized replicas were left where they do not fit.
+	// Such a plan must not be carried out.
+	Overfull bool
+	// Verdicts has one entry for each cluster, in the order of their names.
+	Verdicts []Verdict
+}
+
+// Place divides a demand's replicas among the fleet.
+func Place(fleet []Cluster, demand Demand) Plan {
+	candidates := filter(fleet, demand)
+	if demand.Rules.exceeded(candidates) {
+		for _, c := range candidates {
+			c.share = 0
+		}
+	}
+	rank(candidates, demand)
+	plan := distribute(candidates, demand)
+
+	if demand.Rules.exceeded(candidates) {
+		for _, c := range candidates {
+			c.stay()
+		}
+		plan = distribute(candidates, demand)
+		plan.Deferred, plan.Cramped = true, true
+	}
+
+	plan.Shares = Shares{}
+	for _, c := range candidates {
+		if c.share > 0 {
+			plan.Shares[c.Name] = c.share
+		}
+		if demand.Resized && c.Health == Healthy && c.share > c.Room.Fits {
+			plan.Overfull = true
+		}
+	}
+	plan.Verdicts = verdicts(candidates)
+	return plan
+}
