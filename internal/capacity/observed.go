@@ -1,0 +1,75 @@
+package capacity
+
+import (
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	resourcehelper "k8s.io/component-helpers/resource"
+)
+
+// Owner is the workload object in a member that pods belong to.
+type Owner struct {
+	Kind, Namespace, Name string
+}
+
+// Pod is what the ledger keeps of a pod that is bound to a node.
+type Pod struct {
+	key         types.NamespacedName
+	node        string
+	owner       Owner
+	requests    []amount
+	terminating bool
+}
+
+// TrimPod reduces a bound, unfinished pod to what the ledger keeps.
+func TrimPod(pod *corev1.Pod) Pod {
+	return Pod{
+		key:         types.NamespacedName{Namespace: pod.Namespace, Name: pod.Name},
+		node:        pod.Spec.NodeName,
+		owner:       ownerOf(pod),
+		requests:    podAmounts(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{UseStatusResources: true})),
+		terminating: pod.DeletionTimestamp != nil,
+	}
+}
+
+// ownerOf reads a Deployment's name off its ReplicaSet's, which spares a cache
+// of ReplicaSets and any label of ours on users' pods.
+func ownerOf(pod *corev1.Pod) Owner {
+	controller := metav1.GetControllerOfNoCopy(pod)
+	if controller == nil {
+		return Owner{"Pod", pod.Namespace, pod.Name}
+	}
+	if hash := pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; hash != "" && controller.Kind == "ReplicaSet" {
+		return Owner{"Deployment", pod.Namespace, strings.TrimSuffix(controller.Name, "-"+hash)}
+	}
+	return Owner{controller.Kind, pod.Namespace, controller.Name}
+}
+
+// Node is what the ledger keeps of a node.
+type Node struct {
+	// object has the name, the labels and the taints that repel pods.
+	object      *corev1.Node
+	allocatable []amount
+	ready       bool
+	schedulable bool
+}
+
+// TrimNode reduces a node to what the ledger keeps.
+func TrimNode(n *corev1.Node) Node {
+	ready := slices.ContainsFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+	})
+	taints := slices.DeleteFunc(slices.Clone(n.Spec.Taints), func(t corev1.Taint) bool {
+		return t.Effect == corev1.TaintEffectPreferNoSchedule
+	})
+	return Node{
+		object:      &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: n.Name, Labels: n.Labels}, Spec: corev1.NodeSpec{Taints: taints}},
+		allocatable: amounts(n.Status.Allocatable),
+		ready:       ready,
+		schedulable: ready && !n.Spec.Unschedulable,
+	}
+}

@@ -1,0 +1,128 @@
+package capacity
+
+import (
+	"math"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/atoll-fleet/atoll/internal/placement"
+)
+
+// comfortablePercent is how full a cluster may be before it has no headroom.
+const comfortablePercent = 80
+
+// fits counts the replicas that go into free and extra together.
+func fits(free, extra vector, requests []entry) int32 {
+	count := int64(math.MaxInt32)
+	for _, e := range requests {
+		count = min(count, (free.at(e.column)+extra.at(e.column))/e.value)
+	}
+	return int32(max(0, count))
+}
+
+// holding is what one workload takes up in a table, which for itself is room.
+type holding struct {
+	byNode map[*node]vector
+	total  vector
+}
+
+func (t *Table) holding(key types.NamespacedName, owner Owner) (h holding) {
+	tn := t.tenants[owner]
+	if tn == nil {
+		return h
+	}
+	h.byNode = map[*node]vector{}
+	add := func(n *node, requests []entry, count int32) {
+		v := h.byNode[n]
+		v.add(requests, int64(count))
+		h.byNode[n] = v
+	}
+	for p := range tn.pods {
+		if n := t.nodes[p.node]; n.schedulable {
+			requests := t.entries(p.requests)
+			add(n, requests, 1)
+			h.total.add(requests, 1)
+		}
+	}
+	if r := t.claims[key]; r != nil {
+		for n, count := range r.seats {
+			add(n, r.requests, count)
+		}
+		h.total.add(r.requests, int64(r.seated+r.unseated))
+	}
+	return h
+}
+
+// room counts the replicas of a shape that fit, node by node, and stops at limit.
+func (t *Table) room(key types.NamespacedName, owner Owner, shape *Shape, limit int32) placement.Room {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.reseat()
+	requests, own := t.entries(shape.requests), t.holding(key, owner)
+
+	// The totals bound the count too, since they bear the replicas that have no seat.
+	var room placement.Room
+	byTotals, comfortable := int64(limit), int64(limit)
+	for _, e := range requests {
+		allocatable := t.allocatable.at(e.column)
+		taken := t.used.at(e.column) + t.reserved.at(e.column) - own.total.at(e.column)
+		if count := max(0, allocatable-taken) / e.value; count < byTotals {
+			byTotals = count
+			room.Shortfall = t.shortfall(e.column, (count+1)*e.value-(allocatable-taken))
+		}
+		headroom := allocatable/100*comfortablePercent + allocatable%100*comfortablePercent/100
+		comfortable = min(comfortable, max(0, headroom-taken)/e.value)
+		if allocatable > 0 {
+			room.Utilization = max(room.Utilization, float64(taken)/float64(allocatable))
+		}
+	}
+
+	var byNodes int64
+	for _, n := range t.rows {
+		if !shape.admits(n) {
+			continue
+		}
+		if byNodes += int64(fits(n.free, own.byNode[n], requests)); byNodes > byTotals || byNodes >= int64(limit) {
+			break
+		}
+	}
+	if byNodes <= byTotals && byNodes < int64(limit) {
+		room.Shortfall = t.closest(shape, requests, own)
+	}
+	room.Fits = int32(min(byNodes, byTotals))
+	room.Comfortable = min(room.Fits, int32(comfortable))
+	return room
+}
+
+// closest finds the node that comes nearest to holding one more replica, and
+// returns what it lacks most.
+func (t *Table) closest(shape *Shape, requests []entry, own holding) placement.Shortfall {
+	best, least := entry{column: -1}, math.Inf(1)
+	for _, n := range t.rows {
+		if !shape.admits(n) {
+			continue
+		}
+		extra := own.byNode[n]
+		next := int64(fits(n.free, extra, requests)) + 1
+		var worst entry
+		var share float64
+		for _, e := range requests {
+			lack := next*e.value - n.free.at(e.column) - extra.at(e.column)
+			if s := float64(lack) / float64(e.value); s > share {
+				worst, share = entry{e.column, lack}, s
+			}
+		}
+		if share < least {
+			best, least = worst, share
+		}
+	}
+	if best.column < 0 {
+		return placement.Shortfall{}
+	}
+	return t.shortfall(best.column, best.value)
+}
+
+func (t *Table) shortfall(column int, value int64) placement.Shortfall {
+	name := t.columns[column]
+	return placement.Shortfall{Resource: name, Amount: amount{name, value}.quantity()}
+}
