@@ -1,0 +1,88 @@
+// Package hub is the controllers' access to the hub: typed caches that read
+// their own writes, and the few guarded writes that they all make.
+package hub
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+)
+
+// Hub is the API server that holds all of Atoll's state.
+type Hub struct {
+	// ID is the UID of the hub's kube-system namespace, which outlives a
+	// restore from backup and a reinstallation.
+	ID string
+	// Client reads from the API server, never from a cache.
+	Client    client.Client
+	Informers cache.Informers
+	Events    events.EventRecorder
+
+	Registrations   *Store[*v1alpha1.ClusterRegistration]
+	Kubeconfigs     *Store[*corev1.Secret]
+	Bindings        *Store[*v1alpha1.ResourceBinding]
+	Removals        *Store[*v1alpha1.PendingRemoval]
+	PriorityClasses *Store[*schedulingv1.PriorityClass]
+}
+
+// New returns a Hub whose stores are empty until Sync. informers must confine
+// Secrets to the system namespace.
+func New(ctx context.Context, live client.Client, informers cache.Informers, recorder events.EventRecorder) (*Hub, error) {
+	var system corev1.Namespace
+	if err := live.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, &system); err != nil {
+		return nil, fmt.Errorf("identifying the hub: %w", err)
+	}
+	return &Hub{
+		ID:              string(system.UID),
+		Client:          live,
+		Informers:       informers,
+		Events:          recorder,
+		Registrations:   NewStore[*v1alpha1.ClusterRegistration](),
+		Kubeconfigs:     NewStore[*corev1.Secret](),
+		Bindings:        NewStore[*v1alpha1.ResourceBinding](),
+		Removals:        NewStore[*v1alpha1.PendingRemoval](),
+		PriorityClasses: NewStore[*schedulingv1.PriorityClass](),
+	}, nil
+}
+
+// Sync fills the stores. No controller runs before it has returned, since an
+// unfilled store looks like an empty hub.
+func (h *Hub) Sync(ctx context.Context) error {
+	if err := h.Kubeconfigs.Follow(ctx, h.Informers, &corev1.Secret{}); err != nil {
+		return err
+	}
+	if err := h.Registrations.Follow(ctx, h.Informers, &v1alpha1.ClusterRegistration{}); err != nil {
+		return err
+	}
+	if err := h.PriorityClasses.Follow(ctx, h.Informers, &schedulingv1.PriorityClass{}); err != nil {
+		return err
+	}
+	if err := h.Removals.Follow(ctx, h.Informers, &v1alpha1.PendingRemoval{}); err != nil {
+		return err
+	}
+	return h.Bindings.Follow(ctx, h.Informers, &v1alpha1.ResourceBinding{})
+}
+
+// Uninstalling reports whether Atoll's CRDs are being deleted. That deletes
+// every workload and binding on the hub, and must not reach the members.
+func (h *Hub) Uninstalling(ctx context.Context) (bool, error) {
+	for _, plural := range []string{"globalworkloads", "resourcebindings"} {
+		crd := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}}
+		err := h.Client.Get(ctx, client.ObjectKey{Name: plural + "." + v1alpha1.GroupVersion.Group}, crd)
+		if client.IgnoreNotFound(err) != nil {
+			return false, fmt.Errorf("checking whether Atoll is being uninstalled: %w", err)
+		}
+		if err != nil || crd.DeletionTimestamp != nil {
+			return true, nil
+		}
+	}
+	return false, nil
+}

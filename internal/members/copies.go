@@ -1,0 +1,122 @@
+package members
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/hub"
+	"github.com/atoll-fleet/atoll/internal/render"
+)
+
+// Copy is an object in a member.
+type Copy struct {
+	Ref      v1alpha1.ObjectReference
+	UID      types.UID
+	Version  string
+	Deleting bool
+	Stamp    render.Stamp
+	// Managers says who owns which fields, status aside.
+	Managers []metav1.ManagedFieldsEntry
+	// JSON is the object without its managed fields.
+	JSON []byte
+}
+
+// NewCopy trims an object, which it uses up.
+func NewCopy(object *unstructured.Unstructured) *Copy {
+	c := &Copy{
+		Ref: v1alpha1.ObjectReference{
+			APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName(),
+		},
+		UID:      object.GetUID(),
+		Version:  object.GetResourceVersion(),
+		Deleting: object.GetDeletionTimestamp() != nil,
+		Stamp:    render.StampOn(object),
+		Managers: slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" }),
+	}
+	object.SetManagedFields(nil)
+	c.JSON, _ = json.Marshal(object.Object) // It has just been read from JSON.
+	return c
+}
+
+// Copies is the objects of one kind in one member that bear this hub's label.
+// Nothing else of that kind is ever cached.
+type Copies struct {
+	*mirrorState
+	// Objects and Metadata are clients for the kind. The latter's answers are far smaller.
+	Objects  dynamic.NamespaceableResourceInterface
+	Metadata metadata.Getter
+
+	notify func(*Copy)
+
+	lock    sync.RWMutex
+	items   map[types.NamespacedName]*Copy
+	version string
+}
+
+func keyOf(ref v1alpha1.ObjectReference) types.NamespacedName {
+	return types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}
+}
+
+// Get returns a copy, or nil. current is false while the cache has yet to show
+// the write that returned the version since.
+func (c *Copies) Get(ref v1alpha1.ObjectReference, since string) (found *Copy, current bool) {
+	c.lock.RLock()
+	defer c.lock.RUnlock()
+	return c.items[keyOf(ref)], since == "" || !hub.Newer(since, c.version)
+}
+
+// List returns all copies, in no order.
+func (c *Copies) List() []*Copy {
+	c.lock.RLock()
+	defer c.lock.RUnlock()
+	return slices.Collect(maps.Values(c.items))
+}
+
+func (c *Copies) replace(items []*Copy, version string) {
+	next := make(map[types.NamespacedName]*Copy, len(items))
+	for _, item := range items {
+		next[keyOf(item.Ref)] = item
+	}
+	c.lock.Lock()
+	previous := c.items
+	c.items, c.version = next, version
+	c.lock.Unlock()
+
+	for key, item := range previous {
+		if next[key] == nil {
+			c.notify(item)
+		}
+	}
+	for _, item := range items {
+		c.notify(item)
+	}
+}
+
+func (c *Copies) set(item *Copy, version string) {
+	c.lock.Lock()
+	previous := c.items[keyOf(item.Ref)]
+	c.items[keyOf(item.Ref)], c.version = item, version
+	c.lock.Unlock()
+
+	if previous != nil && previous.Stamp.Binding != item.Stamp.Binding {
+		c.notify(previous)
+	}
+	c.notify(item)
+}
+
+func (c *Copies) remove(item *Copy, version string) {
+	c.lock.Lock()
+	delete(c.items, keyOf(item.Ref))
+	c.version = version
+	c.lock.Unlock()
+	c.notify(item)
+}

@@ -1,0 +1,153 @@
+package members
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+)
+
+const (
+	probeInterval = 15 * time.Second
+	// confirmAfter is the pause before a failed probe is tried again. One failure alone changes nothing.
+	confirmAfter = time.Second
+	// retryInterval is how often a member is tried during an outage.
+	retryInterval = 2 * time.Second
+	// minProbeGap keeps a stream of failing writes from becoming a stream of probes.
+	minProbeGap = 250 * time.Millisecond
+)
+
+var errNoReadyNodes = errors.New("it answers, but none of its nodes is ready")
+
+// member is the loop that owns one member's connection. It shares nothing that
+// blocks with any other.
+type member struct {
+	fleet *Fleet
+	name  string
+	uid   types.UID
+	poked chan struct{}
+	stop  context.CancelFunc
+
+	session      *Session
+	kubeconfig   []byte // that the session was made from
+	failingSince time.Time
+}
+
+func (m *member) poke() {
+	select {
+	case m.poked <- struct{}{}:
+	default:
+	}
+}
+
+func (m *member) run(ctx context.Context) {
+	defer m.disconnect()
+	for {
+		started := time.Now()
+		id, err := m.check(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		m.fleet.probes.WithLabelValues(m.name).Observe(time.Since(started).Seconds())
+
+		switch {
+		case err == nil:
+			m.failingSince = time.Time{}
+			m.fleet.judge(m, verdict{identity: id, session: m.session, probed: started, since: time.Now()})
+			sleep(ctx, minProbeGap)
+			select {
+			case <-ctx.Done():
+			case <-m.poked:
+			case <-time.After(probeInterval - minProbeGap):
+			}
+		case m.failingSince.IsZero():
+			m.failingSince = started
+			sleep(ctx, confirmAfter)
+		default:
+			if !errors.Is(err, errNoReadyNodes) {
+				m.disconnect()
+			}
+			m.fleet.judge(m, verdict{identity: id, session: m.session, probed: started, since: m.failingSince, err: err})
+			sleep(ctx, retryInterval)
+		}
+	}
+}
+
+// check probes the member, after connecting if there is no session or its
+// kubeconfig has changed. The old session serves until the new one is synced.
+func (m *member) check(ctx context.Context) (identity, error) {
+	state := m.fleet.State(m.name)
+	if state == nil {
+		return identity{}, errors.New("it is no longer registered")
+	}
+	kubeconfig, err := m.fleet.kubeconfig(state.Registration)
+	if err != nil {
+		return identity{}, err
+	}
+	session, fresh := m.session, m.session == nil || !bytes.Equal(kubeconfig, m.kubeconfig)
+	if fresh {
+		if session, err = m.dial(ctx, state.Registration, kubeconfig); err != nil {
+			return identity{}, err
+		}
+	}
+
+	id, err := session.probe()
+	if err == nil {
+		err = m.fleet.vouch(state.Registration, id.clusterID)
+	}
+	switch {
+	case err == nil && fresh:
+		err = session.sync()
+	case err == nil:
+		err = errors.Join(session.watchErr(), session.rediscover())
+	}
+	if err != nil {
+		if fresh {
+			session.close()
+		}
+		return identity{}, err
+	}
+
+	if fresh {
+		m.fleet.ledger.Attach(m.name, session.Table)
+		m.disconnect()
+		m.session, m.kubeconfig = session, kubeconfig
+	}
+	if session.Table.ReadyNodes() == 0 {
+		return id, fault{v1alpha1.ReasonNoReadyNodes, errNoReadyNodes}
+	}
+	return id, nil
+}
+
+func (m *member) dial(ctx context.Context, registration *v1alpha1.ClusterRegistration, kubeconfig []byte) (*Session, error) {
+	invalid := func(err error) error {
+		return fault{v1alpha1.ReasonKubeconfigInvalid, fmt.Errorf("the kubeconfig in Secret %s cannot be used: %w", secretOf(registration), err)}
+	}
+	config, err := restConfig(kubeconfig, m.fleet.allowedPlugins)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	session, err := newSession(ctx, config, hooks{
+		hubID:   m.fleet.hub.ID,
+		suspect: m.poke,
+		changed: func() { m.fleet.announce(m.name) },
+		copy:    func(c *Copy) { m.fleet.announceCopy(m.name, c) },
+	})
+	if err != nil {
+		return nil, invalid(err)
+	}
+	return session, nil
+}
+
+func (m *member) disconnect() {
+	if m.session != nil {
+		m.fleet.ledger.Detach(m.name, m.session.Table)
+		m.session.close()
+		m.session = nil
+	}
+}

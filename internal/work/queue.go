@@ -1,0 +1,78 @@
+// Package work runs reconcilers over queues whose life is shorter than the
+// manager's, such as one member's.
+package work
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/workqueue"
+)
+
+// Reconciler brings one key up to date. A positive again asks for another call
+// after that long. An error is a passing fault, and is retried with backoff.
+type Reconciler[K comparable] func(ctx context.Context, key K) (again time.Duration, err error)
+
+// Queue is a work queue and its workers.
+type Queue[K comparable] struct {
+	workqueue.TypedRateLimitingInterface[K]
+	name string
+}
+
+// NewQueue returns a queue. Its name labels its metrics and logs.
+func NewQueue[K comparable](name string) *Queue[K] {
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](20*time.Millisecond, 15*time.Second)
+	return &Queue[K]{workqueue.NewTypedRateLimitingQueueWithConfig(backoff, workqueue.TypedRateLimitingQueueConfig[K]{Name: name}), name}
+}
+
+// Run reconciles keys until ctx ends, and returns once its workers have.
+func (q *Queue[K]) Run(ctx context.Context, workers int, reconcile Reconciler[K]) {
+	var running sync.WaitGroup
+	for range workers {
+		running.Go(func() {
+			for q.next(ctx, reconcile) {
+			}
+		})
+	}
+	<-ctx.Done()
+	q.ShutDown()
+	running.Wait()
+}
+
+func (q *Queue[K]) next(ctx context.Context, reconcile Reconciler[K]) bool {
+	key, shutDown := q.Get()
+	if shutDown {
+		return false
+	}
+	defer q.Done(key)
+	if ctx.Err() != nil {
+		return false
+	}
+	again, err := reconcile(ctx, key)
+	if err != nil {
+		LogRetry(ctx, err, q.NumRequeues(key), "queue", q.name, "key", key)
+		q.AddRateLimited(key)
+		return true
+	}
+	q.Forget(key)
+	if again > 0 {
+		q.AddAfter(key, again)
+	}
+	return true
+}
+
+// LogRetry logs a fault that will be retried. Losing a race is no news the
+// first few times, and nor is being cut short by a shutdown.
+func LogRetry(ctx context.Context, err error, retries int, keysAndValues ...any) {
+	const patience = 3
+	log := logr.FromContextOrDiscard(ctx)
+	raced := apierrors.IsConflict(err) || apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err)
+	if ctx.Err() != nil || raced && retries < patience {
+		log.V(1).Info("Retrying", append(keysAndValues, "err", err)...)
+		return
+	}
+	log.Error(err, "Retrying", keysAndValues...)
+}
