@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/atoll-fleet/atoll/internal/manager"
+)
+
+func newManagerCommand(streams genericiooptions.IOStreams) *cobra.Command {
+	var (
+		options   manager.Options
+		format    string
+		verbosity int
+	)
+	cmd := &cobra.Command{
+		Use:   "manager",
+		Short: "Run the controllers",
+		Long: `Run all of Atoll's controllers against the hub, until interrupted. Of several
+managers, the one that holds the lease works and the others stand by.`,
+		Args: cobra.NoArgs,
+	}
+	hub := addHubFlags(cmd, streams)
+	flags := cmd.Flags()
+	flags.StringVar(&options.MetricsAddress, "metrics-bind-address", "127.0.0.1:8080", `where to serve /metrics, or "0" for nowhere`)
+	flags.StringVar(&options.HealthAddress, "health-probe-bind-address", "127.0.0.1:8081", `where to serve /healthz and /readyz, or "0" for nowhere`)
+	flags.BoolVar(&options.LeaderElection, "leader-elect", true, "work only while holding the lease; turn off only if no other manager can run")
+	flags.StringArrayVar(&options.AllowedExecPlugins, "allow-exec-plugin", nil, "a command that members' kubeconfigs may run, with any arguments (repeatable)")
+	flags.StringVar(&format, "log-format", "json", "json or text")
+	flags.IntVarP(&verbosity, "verbosity", "v", 0, "log more: 1 adds every retry")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		log, err := newLogger(streams.ErrOut, format, verbosity)
+		if err != nil {
+			return usageError{err}
+		}
+		config, err := hub.loader().ClientConfig()
+		if err != nil {
+			return fmt.Errorf("the hub's kubeconfig: %w", err)
+		}
+		ctrllog.SetLogger(log)
+		klog.SetLogger(log)
+		return manager.Run(logr.NewContext(cmd.Context(), log), config, options)
+	}
+	return cmd
+}
+
+func newLogger(out io.Writer, format string, verbosity int) (logr.Logger, error) {
+	options := &slog.HandlerOptions{Level: slog.Level(-verbosity)}
+	switch format {
+	case "json":
+		return logr.FromSlogHandler(slog.NewJSONHandler(out, options)), nil
+	case "text":
+		return logr.FromSlogHandler(slog.NewTextHandler(out, options)), nil
+	}
+	return logr.Logger{}, fmt.Errorf("--log-format must be json or text, not %q", format)
+}

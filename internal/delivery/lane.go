@@ -1,0 +1,167 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/conditions"
+	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/work"
+)
+
+const (
+	reconcileTimeout = 30 * time.Second
+	// recheck is how soon to look again at something that no watch reports.
+	recheck = 5 * time.Second
+)
+
+// lane delivers to one member.
+type lane struct {
+	*Dispatcher
+	cluster    string
+	queue      *work.Queue[types.NamespacedName]
+	stop       context.CancelFunc
+	namespaces namespaces
+
+	notesMu sync.Mutex
+	notes   map[types.NamespacedName]*notes
+}
+
+func newLane(d *Dispatcher, cluster string, stop context.CancelFunc) *lane {
+	return &lane{
+		Dispatcher: d, cluster: cluster, stop: stop,
+		queue: work.NewQueue[types.NamespacedName]("delivery/" + cluster),
+		notes: map[types.NamespacedName]*notes{},
+	}
+}
+
+// job is one look at one binding's copy in one member.
+type job struct {
+	*lane
+	state      *members.State
+	session    *members.Session
+	key        types.NamespacedName
+	binding    *v1alpha1.ResourceBinding
+	assignment v1alpha1.Assignment
+	notes      *notes
+	copies     *members.Copies
+}
+
+// result is how a job ends. Without a state, the last observation stands.
+type result struct {
+	Observation
+	again time.Duration
+}
+
+func outcome(state v1alpha1.CopyState, message string, again time.Duration) result {
+	return result{Observation{State: state, Message: conditions.Clip(message)}, again}
+}
+
+func (l *lane) reconcile(_ context.Context, key types.NamespacedName) (time.Duration, error) {
+	j := &job{lane: l, key: key, state: l.fleet.State(l.cluster), binding: l.hub.Bindings.Get(key)}
+	var listed bool
+	if j.binding != nil {
+		j.assignment, listed = j.binding.Spec.Assignment(l.cluster)
+	}
+	if j.state != nil {
+		j.session = j.state.Session
+	}
+	if j.notes = l.notesOn(j, listed); !listed {
+		l.Board.set(key, l.cluster, Observation{})
+	}
+	if j.session == nil {
+		return 0, nil // Everything is queued again when the member returns.
+	}
+	ctx, cancel := context.WithTimeout(j.session.Context(), reconcileTimeout)
+	defer cancel()
+
+	again, err := j.carryOutRemovals(ctx)
+	if listed {
+		r := j.run(ctx)
+		if r.State != "" {
+			j.post(ctx, r.Observation)
+		}
+		if r.again > 0 {
+			again = r.again
+		}
+	}
+	if j.session.Context().Err() != nil {
+		return 0, nil
+	}
+	return again, err
+}
+
+func (j *job) run(ctx context.Context) result {
+	removing := j.assignment.Remove || j.binding.DeletionTimestamp != nil
+	var err error
+	j.copies, err = j.session.Copies(j.binding.Spec.Target.GroupVersionKind())
+	if err == nil {
+		err = j.copies.Err()
+	}
+	switch {
+	case errors.Is(err, members.ErrNotSynced):
+		return result{}
+	case err != nil:
+		return outcome(v1alpha1.CopyPending, err.Error(), 0)
+	}
+	if r, held := j.held(ctx); held {
+		return r
+	}
+	if removing {
+		return j.remove(ctx)
+	}
+	return j.deliver(ctx)
+}
+
+func (j *job) post(ctx context.Context, o Observation) {
+	o.Binding, o.Generation = j.binding.UID, j.binding.Generation
+	before := j.Board.Get(j.key, j.cluster).State
+	if before == "" {
+		before = j.binding.Status.Copy(j.cluster).State
+	}
+	j.Board.set(j.key, j.cluster, o)
+	if o.State.NeedsAttention() && o.State != before {
+		j.warn(ctx, string(o.State), o.Message)
+	}
+}
+
+// warn logs a problem with the copy, and puts an Event on its source.
+func (j *job) warn(ctx context.Context, reason, message string) {
+	spec := j.binding.Spec
+	source := &corev1.ObjectReference{
+		APIVersion: spec.Source.APIVersion, Kind: spec.Source.Kind, Namespace: spec.Source.Namespace, Name: spec.Source.Name, UID: spec.SourceUID,
+	}
+	// The recorder merges Events that differ in nothing but their notes, and so would lose a cluster.
+	member := &corev1.ObjectReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: "ClusterRegistration", Name: j.cluster}
+	j.hub.Events.Eventf(source, member, corev1.EventTypeWarning, reason, "Deliver", "%s: %.900s", j.cluster, message)
+	logr.FromContextOrDiscard(ctx).Info("A copy needs attention", "cluster", j.cluster, "source", spec.Source.String(), "reason", reason, "cause", message)
+}
+
+// failed turns a request's error into a state, and backs off.
+func (j *job) failed(err error) result {
+	state := v1alpha1.CopyPending
+	switch _, answered := errors.AsType[*apierrors.StatusError](err); {
+	case !answered || apierrors.IsUnauthorized(err):
+		j.session.Suspect()
+	case apierrors.IsInvalid(err), apierrors.IsForbidden(err), apierrors.IsBadRequest(err),
+		apierrors.IsRequestEntityTooLargeError(err), apierrors.IsMethodNotSupported(err):
+		state = v1alpha1.CopyRefused
+	}
+	return j.notes.backOff(outcome(state, err.Error(), 0))
+}
+
+func (l *lane) count(verb string, err error) {
+	result := "success"
+	if err != nil {
+		result = "error"
+	}
+	l.writes.WithLabelValues(l.cluster, verb, result).Inc()
+}

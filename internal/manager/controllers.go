@@ -1,0 +1,55 @@
+package manager
+
+import (
+	"context"
+	"sync"
+
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/atoll-fleet/atoll/internal/capacity"
+	"github.com/atoll-fleet/atoll/internal/delivery"
+	"github.com/atoll-fleet/atoll/internal/hub"
+	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/revisions"
+	"github.com/atoll-fleet/atoll/internal/scheduler"
+	"github.com/atoll-fleet/atoll/internal/source"
+	"github.com/atoll-fleet/atoll/internal/status"
+)
+
+// lead runs every controller until ctx ends, and calls synced once they have caught up with the hub.
+func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error {
+	registry := prometheus.NewRegistry()
+	ledger := capacity.NewLedger()
+	store := revisions.NewStore(h.Client)
+	door := source.NewWorkloads(h)
+	fleet := members.NewFleet(ctx, h, ledger, options.AllowedExecPlugins, registry)
+	dispatcher := delivery.NewDispatcher(h, fleet, store, registry)
+	placer := scheduler.New(scheduler.Inputs{Hub: h, Door: door, Fleet: fleet, Ledger: ledger, Revisions: store, Copies: dispatcher.Board}, registry)
+	workloads := status.NewWorkloads(h, door, fleet, placer.Verdicts, dispatcher.Board)
+	clusters := status.NewClusters(h, fleet, ledger, dispatcher)
+
+	registry.MustRegister(status.NewFleetCollector(fleet))
+	if err := metrics.Registry.Register(registry); err != nil {
+		return err
+	}
+	defer metrics.Registry.Unregister(registry)
+
+	if err := h.Sync(ctx); err != nil {
+		return err
+	}
+	if err := door.Sync(ctx); err != nil {
+		return err
+	}
+	synced()
+	logr.FromContextOrDiscard(ctx).Info("Leading", "members", len(fleet.States()), "bindings", len(h.Bindings.List()))
+
+	var running sync.WaitGroup
+	for _, run := range []func(context.Context){placer.Run, dispatcher.Run, workloads.Run, clusters.Run} {
+		running.Go(func() { run(ctx) })
+	}
+	running.Wait()
+	fleet.Wait()
+	return nil
+}

@@ -1,0 +1,100 @@
+package scheduler
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/hub"
+)
+
+// commit returns the write that records a ruling, or nil if the hub has it already.
+func (s *Scheduler) commit(r *ruling) write {
+	// A revision needs keeping once its source has moved on without it.
+	var keep string
+	if r.spec.Revision != r.demand.Manifest.Revision {
+		keep = r.spec.Revision
+	}
+	if r.binding != nil && len(r.changes()) == 0 && s.Door.Held(r.demand) && s.Revisions.Kept(r.key) == keep {
+		s.Verdicts.set(r.key, r.verdict(r.binding))
+		return nil
+	}
+
+	return func(ctx context.Context) error {
+		if err := s.Door.Hold(ctx, r.demand, true); err != nil {
+			return fmt.Errorf("adding the finalizer to %s: %w", r.demand.Source, err)
+		}
+		binding, err := s.store(ctx, r)
+		if err != nil {
+			return fmt.Errorf("writing the binding of %s: %w", r.demand.Source, err)
+		}
+		s.Verdicts.set(r.key, r.verdict(binding))
+		if r.moved {
+			s.announce(ctx, r)
+		}
+		return s.Revisions.Keep(ctx, binding, keep)
+	}
+}
+
+func (s *Scheduler) store(ctx context.Context, r *ruling) (*v1alpha1.ResourceBinding, error) {
+	if r.binding == nil {
+		binding := &v1alpha1.ResourceBinding{
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: r.key.Namespace, Name: r.key.Name, Finalizers: []string{v1alpha1.Finalizer}, OwnerReferences: r.owners(),
+			},
+			Spec: *r.spec.DeepCopy(),
+		}
+		if err := s.Hub.Client.Create(ctx, binding); err != nil {
+			return nil, err
+		}
+		s.Hub.Bindings.Wrote(binding)
+		return binding, nil
+	}
+	changes := r.changes()
+	if len(changes) == 0 {
+		return r.binding, nil
+	}
+	// The generation, unlike the resource version, does not move with status.
+	return s.Hub.Bindings.Patch(ctx, s.Hub.Client, r.binding, append([]hub.Op{hub.Expect("/metadata/generation", r.binding.Generation)}, changes...)...)
+}
+
+// changes returns what the binding lacks of the ruling.
+func (r *ruling) changes() (ops []hub.Op) {
+	if !equality.Semantic.DeepEqual(r.binding.Spec, r.spec) {
+		ops = append(ops, hub.Set("/spec", r.spec))
+	}
+	if !slices.Contains(r.binding.Finalizers, v1alpha1.Finalizer) {
+		ops = append(ops, hub.Set("/metadata/finalizers", append(slices.Clone(r.binding.Finalizers), v1alpha1.Finalizer)))
+	}
+	if len(r.binding.OwnerReferences) == 0 {
+		ops = append(ops, hub.Set("/metadata/ownerReferences", r.owners()))
+	}
+	return ops
+}
+
+// owners ties the binding to its source. The hub's garbage collector then turns
+// the source's deletion into the binding's, and cuts the tie if asked to orphan.
+func (r *ruling) owners() []metav1.OwnerReference {
+	source := r.demand.Source
+	return []metav1.OwnerReference{{APIVersion: source.APIVersion, Kind: source.Kind, Name: source.Name, UID: r.spec.SourceUID}}
+}
+
+func (r *ruling) verdict(binding *v1alpha1.ResourceBinding) Verdict {
+	return Verdict{Demand: r.demand.Version, Binding: binding.UID, Generation: binding.Generation, Wait: r.wait}
+}
+
+func (s *Scheduler) announce(ctx context.Context, r *ruling) {
+	move, eventType := r.spec.LastMove, corev1.EventTypeNormal
+	if move.Reason == v1alpha1.ReasonFailedOver {
+		eventType = corev1.EventTypeWarning
+	}
+	s.metrics.moves.WithLabelValues(move.Reason).Inc()
+	s.Hub.Events.Eventf(r.demand.Object, nil, eventType, move.Reason, "Schedule", "%.900s", move.Message)
+	logr.FromContextOrDiscard(ctx).Info("Moved replicas", "source", r.demand.Source.String(), "reason", move.Reason, "move", move.Message)
+}

@@ -1,0 +1,189 @@
+// Package scheduler turns demands into bindings.
+//
+// One goroutine makes all decisions, in order of priority, and charges each to
+// the ledger before it makes the next: that is why no room is spent twice.
+// Only the writes that record decisions run side by side.
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/capacity"
+	"github.com/atoll-fleet/atoll/internal/delivery"
+	"github.com/atoll-fleet/atoll/internal/hub"
+	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/revisions"
+	"github.com/atoll-fleet/atoll/internal/source"
+	"github.com/atoll-fleet/atoll/internal/work"
+)
+
+const (
+	concurrentWrites = 16
+	writeTimeout     = 30 * time.Second
+)
+
+// Inputs is all that the scheduler reads.
+type Inputs struct {
+	Hub       *hub.Hub
+	Door      source.Door
+	Fleet     *members.Fleet
+	Ledger    *capacity.Ledger
+	Revisions *revisions.Store
+	Copies    *delivery.Board
+}
+
+// Scheduler is the only writer of bindings' specs.
+type Scheduler struct {
+	Inputs
+	// Verdicts says how far each demand has been decided on.
+	Verdicts *Verdicts
+
+	queue     *queue
+	backoff   workqueue.TypedRateLimiter[types.NamespacedName]
+	returning turnstile
+	metrics   metrics
+}
+
+// write is the part of a step that talks to the hub.
+type write func(ctx context.Context) error
+
+// New returns a scheduler, subscribed to its inputs.
+func New(in Inputs, registry prometheus.Registerer) *Scheduler {
+	s := &Scheduler{
+		Inputs:    in,
+		Verdicts:  newVerdicts(),
+		backoff:   workqueue.NewTypedItemExponentialFailureRateLimiter[types.NamespacedName](20*time.Millisecond, 15*time.Second),
+		returning: turnstile{},
+	}
+	s.queue = newQueue(s.ticketOf)
+	s.metrics = newMetrics(registry, s.Verdicts)
+
+	in.Door.OnChange(func(key types.NamespacedName) { s.queue.add(key) })
+	in.Hub.Bindings.OnChange(func(before, after *v1alpha1.ResourceBinding) {
+		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
+			len(before.OwnerReferences) != len(after.OwnerReferences) || len(before.Finalizers) != len(after.Finalizers) {
+			s.queue.add(client.ObjectKeyFromObject(cmp.Or(after, before)))
+		}
+	})
+	in.Copies.OnChange(func(key types.NamespacedName) {
+		if binding := in.Hub.Bindings.Get(key); binding != nil && inTransit(binding.Spec) {
+			s.queue.add(key)
+		}
+	})
+	in.Ledger.OnChange(func(_ string, freed bool) {
+		if freed {
+			s.queue.sweep()
+		}
+	})
+	in.Fleet.OnChange(func(string) { s.addAll() })
+	in.Hub.PriorityClasses.OnChange(func(_, _ *schedulingv1.PriorityClass) { s.addAll() })
+	return s
+}
+
+func (s *Scheduler) addAll() {
+	bindings := s.Hub.Bindings.List()
+	keys := make([]types.NamespacedName, len(bindings))
+	for i, binding := range bindings {
+		keys[i] = client.ObjectKeyFromObject(binding)
+	}
+	s.queue.add(keys...)
+	s.queue.sweep()
+}
+
+// Run decides until ctx ends. The hub and the door must be synced.
+func (s *Scheduler) Run(ctx context.Context) {
+	for _, binding := range s.Hub.Bindings.List() {
+		s.Ledger.Set(client.ObjectKeyFromObject(binding), claimOf(binding.Spec, nil))
+	}
+
+	var writes sync.WaitGroup
+	defer writes.Wait()
+	slots := make(chan struct{}, concurrentWrites)
+	for {
+		// The slot comes first, so that a decision is fresh when it is written.
+		slots <- struct{}{}
+		key, now, ok := s.queue.next(ctx)
+		if !ok {
+			return
+		}
+		finish := func(err error) {
+			if err != nil {
+				work.LogRetry(ctx, err, s.backoff.NumRequeues(key), "queue", "scheduler", "key", key)
+				s.queue.addAt(key, time.Now().Add(s.backoff.When(key)))
+			} else {
+				s.backoff.Forget(key)
+			}
+			s.queue.done(key)
+			<-slots
+		}
+		if commit := s.step(key, now); commit == nil {
+			finish(nil)
+		} else {
+			writes.Go(func() {
+				ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+				defer cancel()
+				finish(commit(ctx))
+			})
+		}
+	}
+}
+
+// step works out what a key needs, and returns the write for it, if any.
+func (s *Scheduler) step(key types.NamespacedName, now time.Time) write {
+	demand, binding := s.Door.Demand(key), s.Hub.Bindings.Get(key)
+	if s.returning.leave(key, binding) {
+		s.queue.sweep()
+	}
+	if binding == nil {
+		s.Ledger.Set(key, capacity.Claim{})
+	}
+	wanted := demand != nil && demand.Object.GetDeletionTimestamp() == nil
+
+	switch {
+	case binding != nil && binding.DeletionTimestamp != nil:
+		return nil
+	case binding != nil && (!wanted || outlived(binding, demand)):
+		return func(ctx context.Context) error { return s.retire(ctx, binding) }
+	case wanted:
+		return s.place(key, demand, binding, now)
+	}
+	s.Revisions.Forget(key)
+	s.Verdicts.forget(key)
+	if demand == nil {
+		return nil
+	}
+	return func(ctx context.Context) error { return s.Door.Hold(ctx, demand, false) }
+}
+
+func (s *Scheduler) ticketOf(key types.NamespacedName) ticket {
+	t := ticket{key: key}
+	if demand := s.Door.Demand(key); demand != nil {
+		t.created = demand.Object.GetCreationTimestamp().Time
+		t.priority, _ = s.priorityOf(demand, s.Hub.Bindings.Get(key))
+	}
+	return t
+}
+
+// priorityOf lets a binding keep its priority when its class is deleted, as a pod does.
+func (s *Scheduler) priorityOf(demand *source.Demand, binding *v1alpha1.ResourceBinding) (priority int32, known bool) {
+	if demand.PriorityClassName == "" {
+		return 0, true
+	}
+	if class := s.Hub.PriorityClasses.Get(types.NamespacedName{Name: demand.PriorityClassName}); class != nil {
+		return class.Value, true
+	}
+	if binding != nil {
+		priority = binding.Spec.Priority
+	}
+	return priority, false
+}

@@ -1,0 +1,107 @@
+package status
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+)
+
+// Every write costs the hub more than anything else that Atoll does, so status
+// that is about to change again waits. An outcome never does.
+const (
+	// unheardDelay is for a status that lacks the word of a member expected to give it.
+	unheardDelay = 10 * time.Second
+	// newsDelay is for a new phase that is not yet an outcome.
+	newsDelay = 500 * time.Millisecond
+	// Counts that rise within one phase wait longer each time.
+	firstProgressDelay, maxProgressDelay = 3 * time.Second, 30 * time.Second
+)
+
+// urgency is how soon a changed status should be written.
+type urgency int
+
+const (
+	outcome urgency = iota
+	news
+	progress
+	unheard
+)
+
+func urgencyOf(before, after v1alpha1.ResourceBindingStatus, complete bool) urgency {
+	if !complete {
+		return unheard
+	}
+	was, is := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionReady), meta.FindStatusCondition(after.Conditions, v1alpha1.ConditionReady)
+	passing := []string{v1alpha1.ReasonProgressing, v1alpha1.ReasonMoving, v1alpha1.ReasonDeleting}
+	switch samePhase := was != nil && was.Reason == is.Reason && before.ObservedGeneration == after.ObservedGeneration; {
+	case slices.Contains(passing, is.Reason) && samePhase:
+		return progress
+	case slices.Contains(passing, is.Reason), samePhase:
+		return news
+	}
+	return outcome
+}
+
+// pacer decides when each key's status is due.
+type pacer struct {
+	mu   sync.Mutex
+	keys map[types.NamespacedName]pace
+}
+
+type pace struct {
+	// dirty is since when the hub has been out of date, and heard since when every member's word is in.
+	dirty, heard time.Time
+	// steps counts the writes of progress in this phase.
+	steps int
+}
+
+// delay returns how long a changed status is still to wait.
+func (p *pacer) delay(key types.NamespacedName, u urgency, now time.Time) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	state := p.keys[key]
+	if state.dirty.IsZero() {
+		state.dirty = now
+	}
+	if state.heard.IsZero() && u != unheard {
+		state.heard = now
+	}
+	p.keys[key] = state
+
+	switch u {
+	case unheard:
+		return state.dirty.Add(unheardDelay).Sub(now)
+	case news:
+		return state.heard.Add(newsDelay).Sub(now)
+	case progress:
+		return state.heard.Add(min(firstProgressDelay<<min(2*state.steps, 8), maxProgressDelay)).Sub(now)
+	}
+	return 0
+}
+
+// wrote records a write.
+func (p *pacer) wrote(key types.NamespacedName, u urgency) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if u == progress {
+		p.keys[key] = pace{steps: p.keys[key].steps + 1}
+	} else {
+		delete(p.keys, key)
+	}
+}
+
+// clean records that the hub is up to date.
+func (p *pacer) clean(key types.NamespacedName) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if steps := p.keys[key].steps; steps > 0 {
+		p.keys[key] = pace{steps: steps}
+	} else {
+		delete(p.keys, key)
+	}
+}

@@ -1,0 +1,144 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/conditions"
+	"github.com/atoll-fleet/atoll/internal/decision"
+	"github.com/atoll-fleet/atoll/internal/source"
+)
+
+// part is one member's part in a binding.
+type part struct {
+	v1alpha1.Assignment
+	status v1alpha1.CopyStatus
+	region string
+}
+
+func (p part) silent() bool { return p.status.StaleSince != nil }
+
+func (p part) ready() int32 {
+	if p.silent() {
+		return 0
+	}
+	return min(p.status.ReadyReplicas, p.Running())
+}
+
+// picture is all that status is drawn from.
+type picture struct {
+	binding   *v1alpha1.ResourceBinding
+	parts     []part
+	wait      decision.Wait
+	duplicate bool
+}
+
+// summarize is a pure function.
+func (p picture) summarize() source.Summary {
+	var s source.Summary
+	var ready int64
+	for _, part := range p.parts {
+		// Replicas that are leaving serve until the last.
+		ready += int64(part.ready())
+		if part.Replicas > 0 {
+			s.Placements = append(s.Placements, v1alpha1.PlacementStatus{
+				ClusterName: part.Name, Region: part.region, Replicas: part.Replicas,
+				ReadyReplicas: min(part.ready(), part.Replicas), StaleSince: part.status.StaleSince,
+			})
+		}
+	}
+	for i, placed := range s.Placements {
+		switch {
+		case !p.duplicate:
+			s.Replicas += placed.Replicas
+			s.ReadyReplicas = int32(min(ready, int64(s.Replicas)))
+		case i == 0:
+			s.Replicas, s.ReadyReplicas = placed.Replicas, placed.ReadyReplicas
+		default:
+			s.Replicas, s.ReadyReplicas = min(s.Replicas, placed.Replicas), min(s.ReadyReplicas, placed.ReadyReplicas)
+		}
+	}
+	s.Conditions = append(p.readiness(), p.scheduled())
+	return s
+}
+
+func (p picture) scheduled() metav1.Condition {
+	if p.wait.Reason != "" {
+		return conditions.New(v1alpha1.ConditionScheduled, false, p.wait.Reason, p.wait.Message)
+	}
+	if move := p.binding.Spec.LastMove; move != nil {
+		return conditions.New(v1alpha1.ConditionScheduled, true, move.Reason, move.Message)
+	}
+	return conditions.New(v1alpha1.ConditionScheduled, true, v1alpha1.ReasonPlaced, "")
+}
+
+// readiness names the gravest thing that stands between the demand and being ready.
+func (p picture) readiness() []metav1.Condition {
+	if troubled := p.where(func(c part) bool { return !c.silent() && c.status.State.NeedsAttention() }); len(troubled) > 0 {
+		return conditions.Stalled(string(troubled[0].status.State), describe(troubled, func(c part) string { return c.status.Message }))
+	}
+	if p.binding.DeletionTimestamp != nil {
+		left := p.where(func(c part) bool { return c.status.State != v1alpha1.CopyRemoved })
+		return conditions.Reconciling(v1alpha1.ReasonDeleting, describe(left, func(c part) string { return withCause("removing the copy", c) }))
+	}
+	if silent := p.where(func(c part) bool { return c.Replicas > 0 && c.silent() }); len(silent) > 0 {
+		return conditions.Reconciling(v1alpha1.ReasonClusterSilent, describe(silent, func(c part) string {
+			return fmt.Sprintf("unhealthy since %s, so its replicas count as unready until it recovers or they fail over", c.status.StaleSince.UTC().Format(time.RFC3339))
+		}))
+	}
+	switch p.wait.Reason {
+	case "":
+	case v1alpha1.ReasonInsufficientCapacity, v1alpha1.ReasonNoAvailableCluster:
+		return conditions.Reconciling(p.wait.Reason, p.wait.Message)
+	default:
+		return conditions.Stalled(p.wait.Reason, p.wait.Message)
+	}
+
+	behind := p.where(func(c part) bool { return c.Replicas > 0 && c.status.State != v1alpha1.CopyReady })
+	if len(behind) == 0 {
+		return conditions.Ready(v1alpha1.ReasonAvailable, "every replica is ready")
+	}
+	reason := v1alpha1.ReasonProgressing
+	if slices.ContainsFunc(p.parts, func(c part) bool { return c.Leaving > 0 && !c.silent() }) {
+		reason = v1alpha1.ReasonMoving
+	}
+	return conditions.Reconciling(reason, describe(behind, func(c part) string {
+		if c.status.State == v1alpha1.CopyPending {
+			return withCause("not delivered yet", c)
+		}
+		return withCause(fmt.Sprintf("rolling out, %d of %d ready", c.ready(), c.Running()), c)
+	}))
+}
+
+func (p picture) where(test func(part) bool) []part {
+	return slices.DeleteFunc(slices.Clone(p.parts), func(c part) bool { return !test(c) })
+}
+
+// describe says one thing of each member, once for all those of which it is the same.
+func describe(parts []part, say func(part) string) string {
+	var texts []string
+	names := map[string][]string{}
+	for _, c := range parts {
+		text := say(c)
+		if names[text] == nil {
+			texts = append(texts, text)
+		}
+		names[text] = append(names[text], c.Name)
+	}
+	for i, text := range texts {
+		texts[i] = strings.Join(names[text], ", ") + ": " + text
+	}
+	return strings.Join(texts, "; ")
+}
+
+func withCause(text string, c part) string {
+	if c.status.Message == "" {
+		return text
+	}
+	return text + " (" + c.status.Message + ")"
+}

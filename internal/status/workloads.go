@@ -1,0 +1,148 @@
+// Package status writes what the controllers know back to the hub: to bindings,
+// their sources and registrations. It is their one writer, and coalesces what
+// many members report into few writes.
+package status
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/conditions"
+	"github.com/atoll-fleet/atoll/internal/delivery"
+	"github.com/atoll-fleet/atoll/internal/hub"
+	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/scheduler"
+	"github.com/atoll-fleet/atoll/internal/source"
+	"github.com/atoll-fleet/atoll/internal/work"
+)
+
+// workloadWorkers is small, so that in a burst status yields to placement.
+const workloadWorkers = 2
+
+// Workloads writes the status of bindings and of their sources.
+type Workloads struct {
+	hub      *hub.Hub
+	door     source.Door
+	fleet    *members.Fleet
+	verdicts *scheduler.Verdicts
+	board    *delivery.Board
+	queue    *work.Queue[types.NamespacedName]
+	pacer    pacer
+}
+
+// NewWorkloads returns the writer, subscribed to its inputs.
+func NewWorkloads(h *hub.Hub, door source.Door, fleet *members.Fleet, verdicts *scheduler.Verdicts, board *delivery.Board) *Workloads {
+	w := &Workloads{
+		hub: h, door: door, fleet: fleet, verdicts: verdicts, board: board,
+		queue: work.NewQueue[types.NamespacedName]("status"),
+		pacer: pacer{keys: map[types.NamespacedName]pace{}},
+	}
+	door.OnChange(w.queue.Add)
+	verdicts.OnChange(w.queue.Add)
+	board.OnChange(w.queue.Add)
+	h.Bindings.OnChange(func(before, after *v1alpha1.ResourceBinding) {
+		w.queue.Add(client.ObjectKeyFromObject(cmp.Or(after, before)))
+	})
+	fleet.OnChange(func(name string) {
+		for _, binding := range h.Bindings.List() {
+			if _, listed := binding.Spec.Assignment(name); listed {
+				w.queue.Add(client.ObjectKeyFromObject(binding))
+			}
+		}
+	})
+	return w
+}
+
+// Run writes status until ctx ends.
+func (w *Workloads) Run(ctx context.Context) { w.queue.Run(ctx, workloadWorkers, w.reconcile) }
+
+func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (time.Duration, error) {
+	binding, demand, verdict := w.hub.Bindings.Get(key), w.door.Demand(key), w.verdicts.Get(key)
+	if binding == nil {
+		w.pacer.wrote(key, outcome)
+		return 0, nil
+	}
+	if demand != nil && demand.Object.GetUID() != binding.Spec.SourceUID {
+		demand = nil
+	}
+	decided := demand != nil && verdict.Demand == demand.Version && verdict.Binding == binding.UID && verdict.Generation == binding.Generation
+	if !decided && binding.DeletionTimestamp == nil {
+		return 0, nil // The scheduler's verdict is on the way.
+	}
+
+	p := picture{binding: binding, wait: verdict.Wait}
+	p.duplicate = demand != nil && demand.Rules != nil && demand.Rules.PlacementStrategy == v1alpha1.Duplicate
+	status, complete := w.gather(key, &p)
+	summary := p.summarize()
+	status.Conditions = conditions.Succeed(binding.Status.Conditions, summary.Conditions, binding.Generation, metav1.Now())
+
+	bindingStale := !equality.Semantic.DeepEqual(binding.Status, status)
+	sourceStale := demand != nil && !w.door.Reported(demand, summary)
+	if !bindingStale && !sourceStale {
+		w.pacer.clean(key)
+		return 0, nil
+	}
+	urgency := urgencyOf(binding.Status, status, complete)
+	if delay := w.pacer.delay(key, urgency, time.Now()); delay > 0 {
+		return delay, nil
+	}
+	if bindingStale {
+		if _, err := w.hub.Bindings.PatchStatus(ctx, w.hub.Client, binding, hub.Set("/status", status)); err != nil {
+			return 0, client.IgnoreNotFound(err)
+		}
+	}
+	if sourceStale {
+		if err := w.door.Report(ctx, demand, summary); err != nil {
+			return 0, client.IgnoreNotFound(err)
+		}
+	}
+	w.pacer.wrote(key, urgency)
+	return 0, nil
+}
+
+// gather fills in each member's part, and reports whether every member that
+// can speak has. Of a silent one, the last word stands and is marked stale.
+func (w *Workloads) gather(key types.NamespacedName, p *picture) (status v1alpha1.ResourceBindingStatus, complete bool) {
+	binding := p.binding
+	status.ObservedGeneration, complete = binding.Generation, true
+	var heard bool
+	for _, a := range binding.Spec.Clusters {
+		recorded := binding.Status.Copy(a.Name)
+		c, state, seen := part{Assignment: a, status: recorded}, w.fleet.State(a.Name), w.board.Get(key, a.Name)
+		if seen.Binding == binding.UID {
+			c.status = v1alpha1.CopyStatus{Name: a.Name, State: seen.State, Message: seen.Message, ReadyReplicas: seen.Ready}
+		}
+		if state != nil {
+			c.region = state.Registration.Spec.Region
+		}
+
+		switch {
+		case state == nil:
+			c.status.StaleSince = cmp.Or(recorded.StaleSince, second(w.fleet.Departed(a.Name)))
+		case state.Judged && !state.Healthy:
+			c.status.StaleSince = second(state.Since)
+		case seen.Describes(binding):
+			status.HeldBy, heard = cmp.Or(status.HeldBy, seen.HeldBy), true
+		default:
+			complete = false
+			if seen.Binding == binding.UID || binding.Status.ObservedGeneration != binding.Generation {
+				c.status.State, c.status.Message = v1alpha1.CopyPending, ""
+			}
+		}
+		p.parts, status.Clusters = append(p.parts, c), append(status.Clusters, c.status)
+	}
+	if !heard {
+		status.HeldBy = binding.Status.HeldBy
+	}
+	return status, complete
+}
+
+// second returns a time as the API stores it.
+func second(t time.Time) *metav1.Time { return new(metav1.NewTime(t).Rfc3339Copy()) }
