@@ -1,5 +1,5 @@
 GO      ?= go
-VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
 # A tool's file name carries its version, so that a new pin installs it afresh.
 TOOLS          := bin/tools

@@ -121,8 +121,8 @@ const (
 
 // Toleration lets a workload use clusters that bear a matching taint.
 //
-// +kubebuilder:validation:XValidation:rule="(has(self.key) && self.key != '') || self.operator == 'Exists'",message="a toleration without a key needs operator: Exists",fieldPath=".operator"
-// +kubebuilder:validation:XValidation:rule="self.operator != 'Exists' || !has(self.value) || self.value == ''",message="operator: Exists takes no value",fieldPath=".value"
+// +kubebuilder:validation:XValidation:rule="(has(self.key) && self.key.size() > 0) || self.operator == 'Exists'",message="a toleration without a key needs operator: Exists",fieldPath=".operator"
+// +kubebuilder:validation:XValidation:rule="self.operator != 'Exists' || !has(self.value) || self.value.size() == 0",message="operator: Exists takes no value",fieldPath=".value"
 type Toleration struct {
 	// Key is the taint's key. Empty matches every key.
 	// +kubebuilder:validation:MaxLength=317

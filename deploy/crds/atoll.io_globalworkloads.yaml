@@ -4463,11 +4463,12 @@ spec:
                   x-kubernetes-validations:
                   - fieldPath: .operator
                     message: 'a toleration without a key needs operator: Exists'
-                    rule: (has(self.key) && self.key != '') || self.operator == 'Exists'
+                    rule: (has(self.key) && self.key.size() > 0) || self.operator
+                      == 'Exists'
                   - fieldPath: .value
                     message: 'operator: Exists takes no value'
-                    rule: self.operator != 'Exists' || !has(self.value) || self.value
-                      == ''
+                    rule: self.operator != 'Exists' || !has(self.value) || self.value.size()
+                      == 0
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -103,11 +104,11 @@ func (w *drainWait) step(snapshot fleet.Snapshot, outage error) (done bool, err 
 }
 
 func (w *drainWait) explainTimeout(snapshot fleet.Snapshot) string {
-	text := fmt.Sprintf("%s is not drained after %s. Still there:\n%s", w.name, w.timeout, listHoldouts(w.latest.Remaining, w.latest.Staying))
+	parts := []string{fmt.Sprintf("%s is not drained after %s. Still there:\n", w.name, w.timeout), listHoldouts(w.latest.Remaining, w.latest.Staying)}
 	for _, warning := range status.Warnings(snapshot, time.Now()) {
-		text += "Warning: " + warning + "\n"
+		parts = append(parts, "Warning: "+warning+"\n")
 	}
-	return text + fmt.Sprintf("The drain goes on until `atoll uncordon %s`.", w.name)
+	return strings.Join(parts, "") + fmt.Sprintf("The drain goes on until `atoll uncordon %s`.", w.name)
 }
 
 func (w *drainWait) say(line string) {

@@ -123,10 +123,10 @@ func TestAWorkloadGetsItsDefaultsAndKeepsItsPodLabels(t *testing.T) {
 
 func TestScaleObeysTheSameBounds(t *testing.T) {
 	w := create(t, hub, workload("scaled"))
-	if out, err := kubectl(t, hub, "", "scale", "globalworkload/scaled", "--replicas", "7"); err != nil || !exists(t, hub, w) || *w.Spec.Replicas != 7 {
+	if out, err := kubectl(t, hub, "scale", "globalworkload/scaled", "--replicas", "7"); err != nil || !exists(t, hub, w) || *w.Spec.Replicas != 7 {
 		t.Fatalf("%v: %s", err, out)
 	}
-	if out, err := kubectl(t, hub, "", "scale", "globalworkload/scaled", "--replicas", "1000001"); err == nil || !strings.Contains(out, "spec.replicas") {
+	if out, err := kubectl(t, hub, "scale", "globalworkload/scaled", "--replicas", "1000001"); err == nil || !strings.Contains(out, "spec.replicas") {
 		t.Errorf("%v: %s", err, out)
 	}
 }

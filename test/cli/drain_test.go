@@ -37,10 +37,10 @@ func TestTaintEditsLoseNoConcurrentChange(t *testing.T) {
 
 func TestDrainWaitsForWhatMustMoveAndNamesWhatStays(t *testing.T) {
 	create(t, hub, handWritten("paris", "paris"))
-	moving := place(t, workload("shop"), "paris")
+	moving := placeInParis(t, workload("shop"))
 	pinned := workload("pinned")
 	pinned.Spec.Tolerations = []v1alpha1.Toleration{{Key: v1alpha1.DrainedTaint, Operator: v1alpha1.TolerationExists}}
-	place(t, pinned, "paris")
+	placeInParis(t, pinned)
 
 	drain := start(t.Context(), "drain", "paris")
 	eventuallyShows(t, &drain.stderr, "2 replicas of 1 workload to go")
@@ -51,7 +51,7 @@ func TestDrainWaitsForWhatMustMoveAndNamesWhatStays(t *testing.T) {
 
 func TestADrainThatCannotFinishSaysWhy(t *testing.T) {
 	create(t, hub, handWritten("paris", "paris"))
-	stuck := place(t, workload("shop"), "paris")
+	stuck := placeInParis(t, workload("shop"))
 	stuck.Status.Conditions = []metav1.Condition{{
 		Type: v1alpha1.ConditionScheduled, Status: metav1.ConditionFalse, LastTransitionTime: metav1.Now(),
 		Reason: v1alpha1.ReasonInsufficientCapacity, Message: "lyon lacks 2 cpu",

@@ -11,17 +11,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-func kubectl(t *testing.T, cluster, stdin string, args ...string) (string, error) {
+func kubectl(t *testing.T, cluster string, args ...string) (string, error) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), fleet.Kubectl(), append([]string{"--kubeconfig", fleet.Kubeconfig(cluster), "--cache-dir", filepath.Join(fleet.Dir(), "cache")}, args...)...)
-	cmd.Stdin = strings.NewReader(stdin)
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
 
 func TestInstallingAgainWritesNothing(t *testing.T) {
 	versions := func() string {
-		out, err := kubectl(t, hub, "", "get", "-R", "-f", "../../deploy", "-o", "custom-columns=:.kind,:.metadata.name,:.metadata.resourceVersion")
+		out, err := kubectl(t, hub, "get", "-R", "-f", "../../deploy", "-o", "custom-columns=:.kind,:.metadata.name,:.metadata.resourceVersion")
 		if err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
@@ -35,7 +34,7 @@ func TestInstallingAgainWritesNothing(t *testing.T) {
 }
 
 func TestPlainKubectlAppliesTheCRDs(t *testing.T) {
-	if out, err := kubectl(t, memberB, "", "apply", "--dry-run=server", "-f", "../../deploy/crds"); err != nil {
+	if out, err := kubectl(t, memberB, "apply", "--dry-run=server", "-f", "../../deploy/crds"); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 }
@@ -60,7 +59,7 @@ func grant(t *testing.T, user, role string) {
 		Subjects:   []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: user}},
 	})
 	eventually(t, user+" has the role", func() bool {
-		_, err := kubectl(t, hub, "", "auth", "can-i", "list", "globalworkloads", "--as", user)
+		_, err := kubectl(t, hub, "auth", "can-i", "list", "globalworkloads", "--as", user)
 		return err == nil
 	})
 }
@@ -85,7 +84,7 @@ func TestRolesGiveWhatIsNeededAndNoMore(t *testing.T) {
 		{"viewer", "create globalworkloads", "no"},
 	} {
 		// kubectl fails when the answer is no.
-		got, _ := kubectl(t, hub, "", append([]string{"auth", "can-i", "--as", c.user}, strings.Fields(c.request)...)...)
+		got, _ := kubectl(t, hub, append([]string{"auth", "can-i", "--as", c.user}, strings.Fields(c.request)...)...)
 		if strings.TrimSpace(got) != c.want {
 			t.Errorf("may %s %s? Got %q, want %s", c.user, c.request, got, c.want)
 		}

@@ -265,8 +265,8 @@ func deployment(name string) v1alpha1.ObjectReference {
 	return v1alpha1.ObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "default", Name: name}
 }
 
-// place creates a workload, and a binding with two replicas in a member.
-func place(t *testing.T, w *v1alpha1.GlobalWorkload, member string) *v1alpha1.ResourceBinding {
+// placeInParis creates a workload, and a binding with two replicas in paris.
+func placeInParis(t *testing.T, w *v1alpha1.GlobalWorkload) *v1alpha1.ResourceBinding {
 	t.Helper()
 	create(t, hub, w)
 	return create(t, hub, &v1alpha1.ResourceBinding{
@@ -276,7 +276,7 @@ func place(t *testing.T, w *v1alpha1.GlobalWorkload, member string) *v1alpha1.Re
 			SourceUID: w.UID,
 			Target:    deployment(w.Name),
 			Replicas:  2,
-			Clusters:  []v1alpha1.Assignment{{Name: member, Replicas: 2}},
+			Clusters:  []v1alpha1.Assignment{{Name: "paris", Replicas: 2}},
 		},
 	})
 }

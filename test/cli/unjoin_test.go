@@ -37,7 +37,7 @@ func replaceCredentials(t *testing.T, name string, user *clientcmdapi.AuthInfo) 
 
 func TestUnjoinRevokesItsOwnRightsAndListsWhatKeepsRunning(t *testing.T) {
 	join(t, "paris", memberA).expect(t, 0)
-	place(t, workload("shop"), "paris")
+	placeInParis(t, workload("shop"))
 	run(t.Context(), "unjoin", "paris").expect(t, 0, "paris unjoined", "Deployment default/shop   2 replicas", "atoll drain")
 	expectRecords(t, "paris", false)
 	eventually(t, "the account is gone", func() bool { return accountParts(t, memberA) == 0 })
@@ -48,6 +48,7 @@ func TestTheHubCanJoinAndLeaveItsOwnFleet(t *testing.T) {
 	join(t, "paris", memberA).expect(t, 0)
 	join(t, "home", hub).expect(t, 0, "the hub's own cluster")
 	run(t.Context(), "unjoin", "home").expect(t, 0)
+	expectRecords(t, "home", false)
 	eventually(t, "the account is gone", func() bool { return accountParts(t, hub) == 0 })
 
 	system := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.SystemNamespace}}
@@ -59,7 +60,7 @@ func TestTheHubCanJoinAndLeaveItsOwnFleet(t *testing.T) {
 
 func TestADeadMemberLeavesOnlyAsAnOrphan(t *testing.T) {
 	join(t, "paris", memberB).expect(t, 0)
-	place(t, workload("shop"), "paris")
+	placeInParis(t, workload("shop"))
 	must(t, fleet.Stop(t.Context(), memberB))
 	t.Cleanup(func() {
 		must(t, fleet.Start(context.Background(), memberB))
