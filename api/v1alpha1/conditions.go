@@ -45,6 +45,8 @@ const (
 	ReasonInsufficientCapacity = "InsufficientCapacity"
 	ReasonPriorityClassMissing = "PriorityClassMissing"
 	ReasonInvalidSpec          = "InvalidSpec"
+	ReasonNotSelected          = "NotSelected"
+	ReasonStateful             = "Stateful"
 )
 
 // Further reasons of the Ready, Reconciling and Stalled conditions of a placed
@@ -55,4 +57,17 @@ const (
 	ReasonMoving        = "Moving"
 	ReasonClusterSilent = "ClusterSilent"
 	ReasonDeleting      = "Deleting"
+	ReasonFinished      = "Finished"
+	ReasonFailed        = "Failed"
+	ReasonRollingOut    = "RollingOut"
+	ReasonRolloutPaused = "RolloutPaused"
+	ReasonRolloutHalted = "RolloutHalted"
+)
+
+// Reasons of a policy's conditions.
+const (
+	ReasonActive         = "Active"
+	ReasonKindNotFound   = "KindNotFound"
+	ReasonKindNotAllowed = "KindNotAllowed"
+	ReasonKindNotWatched = "KindNotWatched"
 )

@@ -42,4 +42,7 @@ const (
 	GenerationAnnotation = "atoll.io/generation"
 	// DigestAnnotation is a hash of what was last written, without the stamp.
 	DigestAnnotation = "atoll.io/digest"
+	// CompanionsAnnotation lists the bindings of the object's companions, as
+	// namespace/name with commas between. It is absent when there are none.
+	CompanionsAnnotation = "atoll.io/companions"
 )

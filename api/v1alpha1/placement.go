@@ -88,6 +88,10 @@ type Placement struct {
 	// healthy for 2m, and waits twice as long after each flap.
 	// +optional
 	Failback *Trigger `json:"failback,omitempty"`
+
+	// Rollout stages changes. Without it, every cluster gets a change at once.
+	// +optional
+	Rollout *Rollout `json:"rollout,omitempty"`
 }
 
 // ClusterName is the name of a ClusterRegistration.
@@ -143,7 +147,8 @@ type Toleration struct {
 
 // Trigger says whether and when replicas move after a change in a cluster's health.
 type Trigger struct {
-	// Enabled turns the move on or off. It is on by default.
+	// Enabled turns the move on or off. Unset, it is on for what is stateless
+	// and off for what is stateful.
 	// +optional
 	Enabled *bool `json:"enabled,omitempty"`
 	// After is how long the change must last, such as 30s or 1h30m.

@@ -20,6 +20,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&GlobalWorkload{}, &GlobalWorkloadList{},
 		&ResourceBinding{}, &ResourceBindingList{},
 		&PendingRemoval{}, &PendingRemovalList{},
+		&PropagationPolicy{}, &PropagationPolicyList{},
+		&ClusterPropagationPolicy{}, &ClusterPropagationPolicyList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -38,10 +38,43 @@ type ResourceBindingSpec struct {
 	// Target is the object that each chosen member gets.
 	Target ObjectReference `json:"target"`
 
-	// Revision is a hash of the manifest that was decided on, without its
-	// replica count. Delivery renders no other.
+	// Policy is the policy that places the source. It is unset for a
+	// GlobalWorkload, and for a companion that no policy selects.
+	// +optional
+	Policy *PolicyReference `json:"policy,omitempty"`
+	// Released is set while nothing selects the source. Its copies are then left
+	// as they are, until a policy takes it up or it is deleted.
+	// +optional
+	Released bool `json:"released,omitempty"`
+	Handling `json:",inline"`
+
+	// Revision is a hash of the manifest that was decided on, with its overrides
+	// and without its replica count. Delivery renders only what the binding pins.
 	// +optional
 	Revision string `json:"revision,omitempty"`
+	// Rollout is set while Revision is on its way through the stages.
+	// +optional
+	Rollout *RolloutProgress `json:"rollout,omitempty"`
+
+	// Companions are the objects that go wherever this one does.
+	// +listType=atomic
+	// +optional
+	Companions []ObjectReference `json:"companions,omitempty"`
+
+	// Whole is set for an object that has no replicas to divide. Each copy of
+	// it counts as one replica.
+	// +optional
+	Whole bool `json:"whole,omitempty"`
+	// Components are the pods that one copy of a whole object runs.
+	// +listType=atomic
+	// +optional
+	Components []Component `json:"components,omitempty"`
+	// Once is set for an object that runs to an end, such as a Job.
+	// +optional
+	Once bool `json:"once,omitempty"`
+	// Finished records that end. The object is never delivered again.
+	// +optional
+	Finished *Finish `json:"finished,omitempty"`
 
 	// Replicas is the count asked for.
 	Replicas int32 `json:"replicas"`
@@ -123,6 +156,33 @@ type Requirements struct {
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 }
 
+// Component is a group of like pods.
+type Component struct {
+	// Name tells the component from the object's others.
+	// +optional
+	Name string `json:"name,omitempty"`
+	// Replicas is the number of pods.
+	Replicas int32 `json:"replicas"`
+	// Requirements are what each needs.
+	// +optional
+	Requirements Requirements `json:"requirements,omitzero"`
+}
+
+// Finish is how an object that runs once has ended.
+type Finish struct {
+	// Cluster is where it ran.
+	Cluster string `json:"cluster"`
+	// Failed is set unless it succeeded.
+	// +optional
+	Failed bool `json:"failed,omitempty"`
+	// Message gives the cause of a failure.
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Status is the copy's last status, in JSON, since the member may delete the copy.
+	// +optional
+	Status string `json:"status,omitempty"`
+}
+
 // Assignment is what one member is to run.
 type Assignment struct {
 	// Name is the member.
@@ -136,6 +196,14 @@ type Assignment struct {
 	// Remove records the intent to delete the copy. The entry goes once the copy has.
 	// +optional
 	Remove bool `json:"remove,omitempty"`
+	// Revision is set while a staged rollout keeps the member on an earlier one.
+	// +optional
+	Revision string `json:"revision,omitempty"`
+	// Overridden is what one replica runs here, where overrides make that
+	// differ from the spec's requirements or components.
+	// +listType=atomic
+	// +optional
+	Overridden []Component `json:"overridden,omitempty"`
 }
 
 // Running is the replica count of the member's copy.
