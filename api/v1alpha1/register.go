@@ -22,6 +22,9 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&PendingRemoval{}, &PendingRemovalList{},
 		&PropagationPolicy{}, &PropagationPolicyList{},
 		&ClusterPropagationPolicy{}, &ClusterPropagationPolicyList{},
+		&OverridePolicy{}, &OverridePolicyList{},
+		&ClusterOverridePolicy{}, &ClusterOverridePolicyList{},
+		&ResourceInterpreter{}, &ResourceInterpreterList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -129,7 +129,9 @@ spec:
                     pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
                   enabled:
-                    description: Enabled turns the move on or off. It is on by default.
+                    description: |-
+                      Enabled turns the move on or off. Unset, it is on for what is stateless
+                      and off for what is stateful.
                     type: boolean
                 type: object
               failover:
@@ -143,7 +145,9 @@ spec:
                     pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
                   enabled:
-                    description: Enabled turns the move on or off. It is on by default.
+                    description: |-
+                      Enabled turns the move on or off. Unset, it is on for what is stateless
+                      and off for what is stateful.
                     type: boolean
                 type: object
               image:
@@ -209,6 +213,105 @@ spec:
                     or have a domain as in nvidia.com/gpu
                   rule: self.all(name, name in ['cpu', 'memory', 'ephemeral-storage']
                     || name.startsWith('hugepages-') || name.contains('/'))
+              rollout:
+                description: Rollout stages changes. Without it, every cluster gets
+                  a change at once.
+                properties:
+                  stages:
+                    description: |-
+                      Stages are taken in order. A cluster belongs to the first that matches it,
+                      and those that match none make up a last stage.
+                    items:
+                      description: Stage is a group of clusters that get a change
+                        together.
+                      properties:
+                        clusterNames:
+                          description: ClusterNames lists clusters.
+                          items:
+                            description: ClusterName is the name of a ClusterRegistration.
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                          maxItems: 1024
+                          type: array
+                          x-kubernetes-list-type: set
+                        clusterSelector:
+                          description: ClusterSelector selects clusters by label,
+                            as a placement's does.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        name:
+                          description: Name is how status refers to the stage.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        regions:
+                          description: Regions lists regions.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 128
+                          type: array
+                          x-kubernetes-list-type: set
+                        soak:
+                          description: Soak is how long all of the stage's copies
+                            must stay ready before the next stage starts.
+                          pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 32
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                required:
+                - stages
+                type: object
               spreadClusters:
                 description: SpreadClusters is how many clusters Spread divides over.
                   The default is 3.

@@ -35,6 +35,14 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Status
       type: string
+    - jsonPath: .spec.policy.name
+      name: Policy
+      priority: 1
+      type: string
+    - jsonPath: .spec.replicaOwner
+      name: Replica-Owner
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -67,6 +75,16 @@ spec:
             description: ResourceBindingSpec is a demand and the scheduler's decision
               on it.
             properties:
+              adopt:
+                description: |-
+                  Adopt says what to do when a member already has an object of the name that
+                  no hub made: Never (the default) leaves it alone and shows a conflict,
+                  IfIdentical takes it over if that changes nothing in it, and Always overwrites it.
+                enum:
+                - Never
+                - IfIdentical
+                - Always
+                type: string
               clusters:
                 description: Clusters are the members that have, or may still have,
                   a copy.
@@ -82,6 +100,175 @@ spec:
                     name:
                       description: Name is the member.
                       type: string
+                    overridden:
+                      description: |-
+                        Overridden is what one replica runs here, where overrides make that
+                        differ from the spec's requirements or components.
+                      items:
+                        description: Component is a group of like pods.
+                        properties:
+                          name:
+                            description: Name tells the component from the object's
+                              others.
+                            type: string
+                          replicas:
+                            description: Replicas is the number of pods.
+                            format: int32
+                            type: integer
+                          requirements:
+                            description: Requirements are what each needs.
+                            properties:
+                              nodeAffinity:
+                                description: NodeAffinity is the pod's required node
+                                  affinity.
+                                properties:
+                                  nodeSelectorTerms:
+                                    description: Required. A list of node selector
+                                      terms. The terms are ORed.
+                                    items:
+                                      description: |-
+                                        A null or empty node selector term matches no objects. The requirements of
+                                        them are ANDed.
+                                        The TopologySelectorTerm type implements a subset of the NodeSelectorTerm.
+                                      properties:
+                                        matchExpressions:
+                                          description: A list of node selector requirements
+                                            by node's labels.
+                                          items:
+                                            description: |-
+                                              A node selector requirement is a selector that contains values, a key, and an operator
+                                              that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: The label key that the
+                                                  selector applies to.
+                                                type: string
+                                              operator:
+                                                description: |-
+                                                  Represents a key's relationship to a set of values.
+                                                  Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                                                type: string
+                                              values:
+                                                description: |-
+                                                  An array of string values. If the operator is In or NotIn,
+                                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                  the values array must be empty. If the operator is Gt or Lt, the values
+                                                  array must have a single element, which will be interpreted as an integer.
+                                                  This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchFields:
+                                          description: A list of node selector requirements
+                                            by node's fields.
+                                          items:
+                                            description: |-
+                                              A node selector requirement is a selector that contains values, a key, and an operator
+                                              that relates the key and values.
+                                            properties:
+                                              key:
+                                                description: The label key that the
+                                                  selector applies to.
+                                                type: string
+                                              operator:
+                                                description: |-
+                                                  Represents a key's relationship to a set of values.
+                                                  Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                                                type: string
+                                              values:
+                                                description: |-
+                                                  An array of string values. If the operator is In or NotIn,
+                                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                                  the values array must be empty. If the operator is Gt or Lt, the values
+                                                  array must have a single element, which will be interpreted as an integer.
+                                                  This array is replaced during a strategic merge patch.
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - nodeSelectorTerms
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              nodeSelector:
+                                additionalProperties:
+                                  type: string
+                                description: NodeSelector is the pod's node selector.
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  x-kubernetes-int-or-string: true
+                                description: Requests are the pod's requests, as kube-scheduler
+                                  counts them.
+                                type: object
+                              tolerations:
+                                description: Tolerations are the pod's tolerations.
+                                items:
+                                  description: |-
+                                    The pod this Toleration is attached to tolerates any taint that matches
+                                    the triple <key,value,effect> using the matching operator <operator>.
+                                  properties:
+                                    effect:
+                                      description: |-
+                                        Effect indicates the taint effect to match. Empty means match all taint effects.
+                                        When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                                      type: string
+                                    key:
+                                      description: |-
+                                        Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                                        If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                                      type: string
+                                    operator:
+                                      description: |-
+                                        Operator represents a key's relationship to the value.
+                                        Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                                        Exists is equivalent to wildcard for value, so that a pod can
+                                        tolerate all taints of a particular category.
+                                        Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                                      type: string
+                                    tolerationSeconds:
+                                      description: |-
+                                        TolerationSeconds represents the period of time the toleration (which must be
+                                        of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                                        it is not set, which means tolerate the taint forever (do not evict). Zero and
+                                        negative values will be treated as 0 (evict immediately) by the system.
+                                      format: int64
+                                      type: integer
+                                    value:
+                                      description: |-
+                                        Value is the taint value the toleration matches to.
+                                        If the operator is Exists, the value should be empty, otherwise just a regular string.
+                                      type: string
+                                  type: object
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            type: object
+                        required:
+                        - replicas
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
                     remove:
                       description: Remove records the intent to delete the copy. The
                         entry goes once the copy has.
@@ -90,8 +277,203 @@ spec:
                       description: Replicas is its share.
                       format: int32
                       type: integer
+                    revision:
+                      description: Revision is set while a staged rollout keeps the
+                        member on an earlier one.
+                      type: string
                   required:
                   - name
+                  - replicas
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              companions:
+                description: Companions are the objects that go wherever this one
+                  does.
+                items:
+                  description: ObjectReference names an object.
+                  properties:
+                    apiVersion:
+                      description: APIVersion is the object's group and version.
+                      type: string
+                    kind:
+                      description: Kind is the object's kind.
+                      type: string
+                    name:
+                      description: Name is the object's name.
+                      type: string
+                    namespace:
+                      description: Namespace is unset for a cluster-scoped object.
+                      type: string
+                  required:
+                  - apiVersion
+                  - kind
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              components:
+                description: Components are the pods that one copy of a whole object
+                  runs.
+                items:
+                  description: Component is a group of like pods.
+                  properties:
+                    name:
+                      description: Name tells the component from the object's others.
+                      type: string
+                    replicas:
+                      description: Replicas is the number of pods.
+                      format: int32
+                      type: integer
+                    requirements:
+                      description: Requirements are what each needs.
+                      properties:
+                        nodeAffinity:
+                          description: NodeAffinity is the pod's required node affinity.
+                          properties:
+                            nodeSelectorTerms:
+                              description: Required. A list of node selector terms.
+                                The terms are ORed.
+                              items:
+                                description: |-
+                                  A null or empty node selector term matches no objects. The requirements of
+                                  them are ANDed.
+                                  The TopologySelectorTerm type implements a subset of the NodeSelectorTerm.
+                                properties:
+                                  matchExpressions:
+                                    description: A list of node selector requirements
+                                      by node's labels.
+                                    items:
+                                      description: |-
+                                        A node selector requirement is a selector that contains values, a key, and an operator
+                                        that relates the key and values.
+                                      properties:
+                                        key:
+                                          description: The label key that the selector
+                                            applies to.
+                                          type: string
+                                        operator:
+                                          description: |-
+                                            Represents a key's relationship to a set of values.
+                                            Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                                          type: string
+                                        values:
+                                          description: |-
+                                            An array of string values. If the operator is In or NotIn,
+                                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                            the values array must be empty. If the operator is Gt or Lt, the values
+                                            array must have a single element, which will be interpreted as an integer.
+                                            This array is replaced during a strategic merge patch.
+                                          items:
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  matchFields:
+                                    description: A list of node selector requirements
+                                      by node's fields.
+                                    items:
+                                      description: |-
+                                        A node selector requirement is a selector that contains values, a key, and an operator
+                                        that relates the key and values.
+                                      properties:
+                                        key:
+                                          description: The label key that the selector
+                                            applies to.
+                                          type: string
+                                        operator:
+                                          description: |-
+                                            Represents a key's relationship to a set of values.
+                                            Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                                          type: string
+                                        values:
+                                          description: |-
+                                            An array of string values. If the operator is In or NotIn,
+                                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                            the values array must be empty. If the operator is Gt or Lt, the values
+                                            array must have a single element, which will be interpreted as an integer.
+                                            This array is replaced during a strategic merge patch.
+                                          items:
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - nodeSelectorTerms
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: NodeSelector is the pod's node selector.
+                          type: object
+                        requests:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          description: Requests are the pod's requests, as kube-scheduler
+                            counts them.
+                          type: object
+                        tolerations:
+                          description: Tolerations are the pod's tolerations.
+                          items:
+                            description: |-
+                              The pod this Toleration is attached to tolerates any taint that matches
+                              the triple <key,value,effect> using the matching operator <operator>.
+                            properties:
+                              effect:
+                                description: |-
+                                  Effect indicates the taint effect to match. Empty means match all taint effects.
+                                  When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                                type: string
+                              key:
+                                description: |-
+                                  Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                                  If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                                type: string
+                              operator:
+                                description: |-
+                                  Operator represents a key's relationship to the value.
+                                  Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                                  Exists is equivalent to wildcard for value, so that a pod can
+                                  tolerate all taints of a particular category.
+                                  Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                                type: string
+                              tolerationSeconds:
+                                description: |-
+                                  TolerationSeconds represents the period of time the toleration (which must be
+                                  of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                                  it is not set, which means tolerate the taint forever (do not evict). Zero and
+                                  negative values will be treated as 0 (evict immediately) by the system.
+                                format: int64
+                                type: integer
+                              value:
+                                description: |-
+                                  Value is the taint value the toleration matches to.
+                                  If the operator is Exists, the value should be empty, otherwise just a regular string.
+                                type: string
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                  required:
                   - replicas
                   type: object
                 type: array
@@ -117,6 +499,26 @@ spec:
                 - from
                 - home
                 type: object
+              finished:
+                description: Finished records that end. The object is never delivered
+                  again.
+                properties:
+                  cluster:
+                    description: Cluster is where it ran.
+                    type: string
+                  failed:
+                    description: Failed is set unless it succeeded.
+                    type: boolean
+                  message:
+                    description: Message gives the cause of a failure.
+                    type: string
+                  status:
+                    description: Status is the copy's last status, in JSON, since
+                      the member may delete the copy.
+                    type: string
+                required:
+                - cluster
+                type: object
               lastMove:
                 description: LastMove says why replicas last went from one cluster
                   to another.
@@ -137,15 +539,58 @@ spec:
                 - reason
                 - time
                 type: object
+              onDeletion:
+                description: |-
+                  OnDeletion says what becomes of the copies when the object is deleted from
+                  the hub. Remove (the default) deletes them, except for Namespaces, CRDs,
+                  PersistentVolumes and their claims. RemoveAll deletes those too, also from
+                  a cluster that they no longer belong in. Keep deletes none.
+                enum:
+                - Remove
+                - RemoveAll
+                - Keep
+                type: string
+              once:
+                description: Once is set for an object that runs to an end, such as
+                  a Job.
+                type: boolean
               placementHash:
                 description: |-
                   PlacementHash is a hash of the rules by which the shares were divided.
                   When the rules change, they are divided afresh.
                 type: string
+              policy:
+                description: |-
+                  Policy is the policy that places the source. It is unset for a
+                  GlobalWorkload, and for a companion that no policy selects.
+                properties:
+                  kind:
+                    description: Kind is the policy's kind.
+                    type: string
+                  name:
+                    description: Name is the policy's name.
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
               priority:
                 description: Priority is the value of the source's PriorityClass.
                 format: int32
                 type: integer
+              released:
+                description: |-
+                  Released is set while nothing selects the source. Its copies are then left
+                  as they are, until a policy takes it up or it is deleted.
+                type: boolean
+              replicaOwner:
+                description: |-
+                  ReplicaOwner says who sets a copy's replica count: the Hub (the default),
+                  or the Member, for its own HPA. Then the share is only the count that a copy starts with.
+                enum:
+                - Hub
+                - Member
+                type: string
               replicas:
                 description: Replicas is the count asked for.
                 format: int32
@@ -239,9 +684,42 @@ spec:
                 type: object
               revision:
                 description: |-
-                  Revision is a hash of the manifest that was decided on, without its
-                  replica count. Delivery renders no other.
+                  Revision is a hash of the manifest that was decided on, with its overrides
+                  and without its replica count. Delivery renders only what the binding pins.
                 type: string
+              rollout:
+                description: Rollout is set while Revision is on its way through the
+                  stages.
+                properties:
+                  failedIn:
+                    description: FailedIn is the cluster whose failure has halted
+                      the rollout.
+                    type: string
+                  passed:
+                    description: Passed names the stages that the new revision has
+                      soaked in.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  readySince:
+                    description: ReadySince is when the stage's soak began.
+                    format: date-time
+                    type: string
+                  resumed:
+                    description: Resumed is the value of the annotation atoll.io/rollout-resumed
+                      that was last acted on.
+                    type: string
+                  stable:
+                    description: Stable is the last revision that reached every cluster.
+                    type: string
+                  stage:
+                    description: Stage is the stage in hand. It is unset for the last,
+                      unnamed one.
+                    type: string
+                required:
+                - stable
+                type: object
               source:
                 description: Source is the object on the hub.
                 properties:
@@ -286,6 +764,11 @@ spec:
                 - kind
                 - name
                 type: object
+              whole:
+                description: |-
+                  Whole is set for an object that has no replicas to divide. Each copy of
+                  it counts as one replica.
+                type: boolean
             required:
             - replicas
             - source
@@ -319,7 +802,7 @@ spec:
                     state:
                       description: |-
                         State is Pending, Progressing, Ready, RolloutFailed, Conflict, Contested,
-                        Refused, Held, Removing or Removed.
+                        Refused, RenderFailed, Unreadable, Held, Removing or Removed.
                       type: string
                   required:
                   - name
