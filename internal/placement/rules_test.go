@@ -1,0 +1,65 @@
+package placement
+
+import (
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+)
+
+// Bindings store the hash. If one of these changes, an upgrade divides every workload afresh.
+func TestHashIsPinned(t *testing.T) {
+	const defaults = "ab045538cac9"
+	for name, e := range map[string]struct {
+		rules v1alpha1.Placement
+		want  string
+	}{
+		"defaults":             {want: defaults},
+		"the default strategy": {v1alpha1.Placement{PlacementStrategy: v1alpha1.Spread}, defaults},
+		"tolerations and timers": {v1alpha1.Placement{
+			Tolerations: []v1alpha1.Toleration{{Key: "k"}}, Failover: &v1alpha1.Trigger{Enabled: new(false)}, Failback: &v1alpha1.Trigger{Enabled: new(false)},
+		}, defaults},
+		"names":            {v1alpha1.Placement{ClusterNames: []string{"a", "b"}}, "0196853cc7da"},
+		"names, reordered": {v1alpha1.Placement{ClusterNames: []string{"b", "a"}}, "0196853cc7da"},
+		"every other field": {v1alpha1.Placement{
+			RegionPreference:  []string{"west", "east"},
+			ClusterSelector:   &metav1.LabelSelector{MatchLabels: map[string]string{"env": "prod"}},
+			PlacementStrategy: v1alpha1.Weighted, Weights: []v1alpha1.Weight{weight(2, "a")},
+			SpreadClusters: new(int32(2)), MaxClusters: new(int32(4)),
+		}, "731a1d5f7a2f"},
+	} {
+		if got := compile(t, e.rules).Hash; got != e.want {
+			t.Errorf("%s: hash %s, want %s", name, got, e.want)
+		}
+	}
+}
+
+func TestCompileNamesABadSelector(t *testing.T) {
+	_, err := Compile(v1alpha1.Placement{ClusterSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"not a key": "x"}}})
+	if err == nil || !strings.HasPrefix(err.Error(), "clusterSelector: ") {
+		t.Errorf("got %v, want an error about clusterSelector", err)
+	}
+}
+
+func TestAllowsNamespace(t *testing.T) {
+	for _, e := range []struct {
+		allowed, namespace string
+		want               bool
+	}{
+		{"", "shop", true},
+		{"", "kube-system", false},
+		{"", "atoll-system", false},
+		{"*", "kube-public", false},
+		{"kube-*", "kube-system", false},
+		{"kube-system", "kube-system", true},
+		{"shop team-*", "team-a", true},
+		{"shop team-*", "shopping", false},
+		{"shop", "", true},
+	} {
+		if got := AllowsNamespace(strings.Fields(e.allowed), e.namespace); got != e.want {
+			t.Errorf("[%s] allows %q: %t, want %t", e.allowed, e.namespace, got, e.want)
+		}
+	}
+}
