@@ -1,0 +1,96 @@
+// Bench measures Atoll on a sandbox, beside the floor: the same client applying
+// the same Deployments straight to the members. It exits with 1 if a figure
+// misses its budget. docs/benchmarks.md describes the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/go-logr/logr"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// settings are the sizes of a run.
+type settings struct {
+	Nodes       int           `json:"nodes"`
+	Samples     int           `json:"samples"`
+	Burst       int           `json:"burst"`
+	Live        int           `json:"live"`
+	Concurrency int           `json:"concurrency"`
+	Rest        time.Duration `json:"restNanoseconds"`
+}
+
+// A bench is one run, for one kind of source.
+type bench struct {
+	settings
+	atoll    string
+	source   source
+	progress *log.Logger
+}
+
+func main() {
+	b := bench{source: globalWorkloads{}, progress: log.New(os.Stderr, "", log.Ltime)}
+	flag.StringVar(&b.atoll, "atoll", "bin/atoll", "the atoll binary to measure")
+	flag.IntVar(&b.Nodes, "nodes", 20, "nodes in each member")
+	flag.IntVar(&b.Samples, "samples", 200, "workloads whose latency is measured, one at a time")
+	flag.IntVar(&b.Burst, "burst", 1000, "workloads in the burst")
+	flag.IntVar(&b.Live, "live", 100, "workloads that become ready, and fail over, on live members")
+	flag.IntVar(&b.Concurrency, "concurrency", 16, "workloads that the client submits at once")
+	flag.DurationVar(&b.Rest, "rest", 35*time.Second, "how long to count writes at rest")
+	asJSON := flag.Bool("json", false, "print JSON in place of a table")
+	flag.Parse()
+	if err := b.validate(flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
+	ctrllog.SetLogger(logr.Discard())
+	if err := b.run(*asJSON); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (s settings) validate(args []string) error {
+	// Past 80% full, a member's share would depend on the others'.
+	const podsPerNode = 110 * 80 / 100
+	switch pods := warmUps + max(s.Samples+s.Burst, 3*s.Live); {
+	case len(args) > 0:
+		return fmt.Errorf("unexpected argument %q", args[0])
+	case min(s.Nodes, s.Samples, s.Burst, s.Live, s.Concurrency) < 1 || s.Rest <= 0:
+		return errors.New("-nodes, -samples, -burst, -live, -concurrency and -rest must be positive")
+	case pods > s.Nodes*podsPerNode:
+		return fmt.Errorf("these sizes need -nodes %d or more", (pods+podsPerNode-1)/podsPerNode)
+	case runtime.GOOS != "linux":
+		return errors.New("the manager's peak memory is read from /proc, which needs Linux")
+	}
+	return nil
+}
+
+func (b bench) run(asJSON bool) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	bare, err := b.measureBare(ctx)
+	if err != nil {
+		return fmt.Errorf("on bare members: %w", err)
+	}
+	live, err := b.measureLive(ctx)
+	if err != nil {
+		return fmt.Errorf("on live members: %w", err)
+	}
+
+	r := report{Source: b.source.name(), Settings: b.settings, CPUs: runtime.NumCPU(), Figures: append(bare, live...)}
+	write := r.writeTable
+	if asJSON {
+		write = r.writeJSON
+	}
+	return errors.Join(write(os.Stdout), r.misses())
+}

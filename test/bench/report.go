@@ -1,0 +1,84 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+)
+
+// A figure is one result. Less is better.
+type figure struct {
+	Name  string  `json:"name"`
+	Unit  string  `json:"unit,omitempty"`
+	Value float64 `json:"value"`
+	// Floor is the same without Atoll, where that has a meaning.
+	Floor *float64 `json:"floor,omitempty"`
+	// Budget is the most that Value may be.
+	Budget *float64 `json:"budget,omitempty"`
+	// Detail says what Value is made of.
+	Detail string `json:"detail,omitempty"`
+}
+
+func writesFigure(name string, writes tally, per int, budget float64) figure {
+	return figure{Name: name, Value: float64(writes.total()) / float64(per), Budget: &budget, Detail: writes.String()}
+}
+
+func (f figure) missed() bool { return f.Budget != nil && f.Value > *f.Budget }
+
+func (f figure) verdict() string {
+	switch {
+	case f.Budget == nil:
+		return "-"
+	case f.missed():
+		return "MISSED"
+	}
+	return "ok"
+}
+
+func (f figure) format(value *float64) string {
+	if value == nil {
+		return "-"
+	}
+	return strings.TrimSpace(fmt.Sprintf("%.4g %s", *value, f.Unit))
+}
+
+type report struct {
+	Source   string   `json:"source"`
+	Settings settings `json:"settings"`
+	CPUs     int      `json:"cpus"`
+	Figures  []figure `json:"figures"`
+}
+
+// misses returns an error that names each figure beyond its budget.
+func (r report) misses() error {
+	var errs []error
+	for _, f := range r.Figures {
+		if f.missed() {
+			errs = append(errs, fmt.Errorf("over budget: %s: %s, of at most %s", f.Name, f.format(&f.Value), f.format(f.Budget)))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (r report) writeJSON(out io.Writer) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}
+
+func (r report) writeTable(out io.Writer) error {
+	var rows, details strings.Builder
+	for _, f := range r.Figures {
+		fmt.Fprintf(&rows, "%s\t%s\t%s\t%s\t%s\n", f.Name, f.format(&f.Value), f.format(f.Floor), f.format(f.Budget), f.verdict())
+		if f.Detail != "" {
+			fmt.Fprintf(&details, "%s: %s\n", f.Name, f.Detail)
+		}
+	}
+	s, table := r.Settings, tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	_, err := fmt.Fprintf(table, "\n%s on %d CPUs: %d members of %d nodes, a burst of %d, %d live workloads, %d submitted at once\n\n"+
+		"FIGURE\tATOLL\tFLOOR\tBUDGET\tVERDICT\n%s\n%s", r.Source, r.CPUs, memberCount, s.Nodes, s.Burst, s.Live, s.Concurrency, &rows, &details)
+	return errors.Join(err, table.Flush())
+}

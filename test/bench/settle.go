@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+)
+
+// quietSpan is longer than the manager holds back a status that awaits a member's word.
+const quietSpan = 11 * time.Second
+
+// settle waits until n bindings of a namespace have a current status, which on
+// live members is Ready, and the hub has then been quiet for a while. Status is
+// written late on purpose: left to run on, it would go uncounted, and slow the next floor.
+func (f *fleet) settle(ctx context.Context, namespace string, n int) error {
+	var reported int
+	err := wait.PollUntilContextTimeout(ctx, 2*time.Second, patience, false, func(ctx context.Context) (_ bool, err error) {
+		reported, err = f.countReported(ctx, namespace)
+		return reported == n, err
+	})
+	if err != nil {
+		return fmt.Errorf("waiting for the status of %d bindings in %s, of which %d have it: %w", n, namespace, reported, err)
+	}
+
+	last := -1
+	err = wait.PollUntilContextTimeout(ctx, quietSpan, patience, true, func(ctx context.Context) (bool, error) {
+		writes, err := countWrites(ctx, f.hub)
+		delete(writes, heartbeat)
+		quiet := writes.total() == last
+		last = writes.total()
+		return quiet, err
+	})
+	if err != nil {
+		return fmt.Errorf("waiting for writes to the hub to end: %w", err)
+	}
+	return nil
+}
+
+func (f *fleet) countReported(ctx context.Context, namespace string) (count int, err error) {
+	data, err := f.hub.typed.Discovery().RESTClient().Get().SetHeader("Accept", "application/json").
+		AbsPath("/apis", v1alpha1.GroupVersion.String(), "namespaces", namespace, "resourcebindings").DoRaw(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var bindings v1alpha1.ResourceBindingList
+	if err := json.Unmarshal(data, &bindings); err != nil {
+		return 0, err
+	}
+	for _, binding := range bindings.Items {
+		current := binding.Status.ObservedGeneration == binding.Generation
+		if current && (f.bare || meta.IsStatusConditionTrue(binding.Status.Conditions, v1alpha1.ConditionReady)) {
+			count++
+		}
+	}
+	return count, nil
+}
