@@ -126,6 +126,11 @@ func (d *decider) failBack() bool {
 	demand := d.Demand
 	demand.Current, demand.Start = d.Plan.Shares, home
 	plan := placement.Place(fleet, demand)
+	if plan.Unplaced > d.Plan.Unplaced {
+		// A whole duplicate is not given up for a part of one.
+		d.AwaitsRoom = true
+		return false
+	}
 	gains := slices.ContainsFunc(due, func(name string) bool { return plan.Shares[name] > d.Plan.Shares[name] })
 	if gains && !d.MayFailBack {
 		d.AwaitsTurn = true

@@ -26,18 +26,12 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 		previous[a.Name] = a
 	}
 
-	overlap := d.overlap(previous)
+	names := slices.Sorted(maps.Keys(previous))
+	leaving := d.leaving(names, previous)
 	var next []v1alpha1.Assignment
-	for _, name := range slices.Sorted(maps.Keys(previous)) {
+	for _, name := range names {
 		was, i := previous[name], d.index(name)
-		a := v1alpha1.Assignment{Name: name, Replicas: d.Plan.Shares[name]}
-		surplus := max(0, min(was.Running(), max(d.Demand.Replicas, a.Replicas))-a.Replicas)
-		if d.pinned(name) {
-			a.Leaving = surplus
-		} else {
-			a.Leaving = int32(min(int64(surplus), overlap))
-			overlap -= int64(a.Leaving)
-		}
+		a := v1alpha1.Assignment{Name: name, Replicas: d.Plan.Shares[name], Leaving: leaving[name]}
 		a.Remove = a.Running() == 0
 
 		orphaned := a.Replicas == 0 && d.fleet[i].Unregistered && d.fleet[i].Health == placement.Lost
@@ -46,6 +40,31 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 		}
 	}
 	return next
+}
+
+// leaving shares out the overlap, first to replicas that are known to serve.
+// What they leave of it is open to every member, since any of those that have
+// not reported may be the one that serves.
+func (d *decider) leaving(names []string, previous map[string]v1alpha1.Assignment) map[string]int32 {
+	surplus := func(name string) int32 {
+		return max(0, min(previous[name].Running(), d.Demand.Replicas)-d.Plan.Shares[name])
+	}
+	overlap, leaving := d.overlap(previous), map[string]int32{}
+	for _, name := range names {
+		if !d.pinned(name) {
+			serving := max(0, d.Members[d.index(name)].Ready-d.Plan.Shares[name])
+			leaving[name] = int32(min(int64(min(surplus(name), serving)), overlap))
+			overlap -= int64(leaving[name])
+		}
+	}
+	for _, name := range names {
+		if d.pinned(name) {
+			leaving[name] = surplus(name)
+		} else {
+			leaving[name] = int32(min(int64(surplus(name)), int64(leaving[name])+overlap))
+		}
+	}
+	return leaving
 }
 
 // pinned reports whether a member's copy is to stay as it is: because failback
@@ -59,17 +78,26 @@ func (d *decider) pinned(name string) bool {
 // overlap is how many replicas may run on top of the shares.
 func (d *decider) overlap(previous map[string]v1alpha1.Assignment) int64 {
 	duplicate := d.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate
-	var moving, unready int64
+	gathering := !duplicate && d.Demand.Current.Total() > int64(d.Previous.Replicas) // It was duplicated until now.
+	var moving, ready, unready int64
 	for name, was := range previous {
 		share, m := d.Plan.Shares[name], d.Members[d.index(name)]
-		moving += int64(was.Leaving + max(0, share-was.Replicas))
-		if duplicate && share == 0 {
-			moving += int64(was.Replicas)
+		moving += int64(max(0, share-was.Replicas))
+		if !d.pinned(name) {
+			moving += int64(was.Leaving)
 		}
+		if duplicate && share == 0 || gathering {
+			moving += int64(max(0, was.Replicas-share))
+		}
+		serving := min(share, m.Ready, was.Running())
+		ready += int64(serving)
 		// One silent duplicate among several must not hold up the removal of another.
 		if !duplicate || m.Health == placement.Healthy {
-			unready += int64(share - min(share, m.Ready, was.Running()))
+			unready += int64(share - serving)
 		}
+	}
+	if duplicate {
+		unready = max(unready, int64(d.Demand.Replicas)-ready)
 	}
 	return min(moving, unready)
 }
@@ -89,7 +117,7 @@ func (d *decider) recordMove(returned, replan bool) {
 			vacated = vacated || is == 0 && v.Evicting && d.Demand.Replicas > 0
 		}
 	}
-	if len(from) == 0 || len(to) == 0 && !vacated {
+	if scaledDown := d.Demand.Replicas < d.Previous.Replicas; len(from) == 0 || scaledDown && len(to) == 0 && !vacated {
 		return
 	}
 

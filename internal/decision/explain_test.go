@@ -1,0 +1,58 @@
+package decision
+
+import (
+	"testing"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/placement"
+)
+
+func TestExplain(t *testing.T) {
+	const (
+		room      = "; this ends as soon as room appears"
+		available = "; this ends as soon as a matching cluster can take replicas"
+		matching  = "; join a matching cluster or widen the placement"
+	)
+	short := func(w *world, name string, fits int32) {
+		w.member(name).Room = placement.Room{Fits: fits, Shortfall: placement.Shortfall{Resource: "cpu"}}
+	}
+	for name, e := range map[string]struct {
+		members string
+		change  func(*world)
+		want    Wait
+	}{
+		"all is placed": {"ab", func(*world) {}, Wait{}},
+		"an empty fleet": {"", func(*world) {}, Wait{
+			v1alpha1.ReasonNoMatchingCluster, "4 replicas have no cluster: no cluster has joined the fleet" + matching,
+		}},
+		"a region that no cluster has": {"abcdefg", func(w *world) { w.edit(v1alpha1.Placement{RegionPreference: []string{"mars"}}) }, Wait{
+			v1alpha1.ReasonNoMatchingCluster, "4 replicas have nowhere to move to: outside the regions [mars] (a, b, c, d, e, 2 more)" + matching,
+		}},
+		"none is available": {"ab", func(w *world) { w.drain("a"); w.fail("b") }, Wait{
+			v1alpha1.ReasonNoAvailableCluster, "2 replicas have nowhere to move to: cordoned or tainted (a), unhealthy (b)" + available,
+		}},
+		"no room": {"ab", func(w *world) { short(w, "a", 2); w.fit("b", 0); w.Demand.Replicas++ }, Wait{
+			v1alpha1.ReasonInsufficientCapacity,
+			"1 replica has no cluster: not enough cpu (a), no node matches the pod's selector, affinity and tolerations (b)" + room,
+		}},
+		"a revision that has outgrown the fleet": {"a", func(w *world) { short(w, "a", 3); w.Demand.Resized = true }, Wait{
+			v1alpha1.ReasonInsufficientCapacity,
+			"the new revision needs more room than there is, so the previous one keeps running: not enough cpu (a)" + room,
+		}},
+		"room beyond maxClusters": {"ab", func(w *world) {
+			w.edit(v1alpha1.Placement{MaxClusters: new(int32(1))})
+			w.settle()
+			short(w, "a", 4)
+			w.Demand.Replicas++
+		}, Wait{v1alpha1.ReasonInsufficientCapacity, "1 replica has no cluster: not enough cpu (a), beyond maxClusters (b)" + room}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, e.members, 4, v1alpha1.Placement{})
+			e.change(w)
+			w.decide()
+			if got := Explain(w.last.Plan, w.Demand.Rules); got != e.want {
+				t.Errorf("got  %q\nwant %q", got, e.want)
+			}
+		})
+	}
+}
