@@ -15,9 +15,13 @@ const comfortablePercent = 80
 func fits(free, extra vector, requests []entry) int32 {
 	count := int64(math.MaxInt32)
 	for _, e := range requests {
-		count = min(count, (free.at(e.column)+extra.at(e.column))/e.value)
+		room := free.at(e.column) + extra.at(e.column)
+		if room < e.value {
+			return 0
+		}
+		count = min(count, room/e.value)
 	}
-	return int32(max(0, count))
+	return int32(count)
 }
 
 // holding is what one workload takes up in a table, which for itself is room.
@@ -77,49 +81,47 @@ func (t *Table) room(key types.NamespacedName, owner Owner, shape *Shape, limit 
 		}
 	}
 
-	var byNodes int64
-	for _, n := range t.rows {
-		if !shape.admits(n) {
-			continue
-		}
-		if byNodes += int64(fits(n.free, own.byNode[n], requests)); byNodes > byTotals || byNodes >= int64(limit) {
-			break
-		}
-	}
-	if byNodes <= byTotals && byNodes < int64(limit) {
-		room.Shortfall = t.closest(shape, requests, own)
+	enough := min(byTotals+1, int64(limit))
+	byNodes, shortfall := t.scan(shape, requests, own, enough)
+	if byNodes < enough {
+		room.Shortfall = shortfall
 	}
 	room.Fits = int32(min(byNodes, byTotals))
 	room.Comfortable = min(room.Fits, int32(comfortable))
 	return room
 }
 
-// closest finds the node that comes nearest to holding one more replica, and
-// returns what it lacks most.
-func (t *Table) closest(shape *Shape, requests []entry, own holding) placement.Shortfall {
+// scan counts replicas node by node until it has enough. Failing that, it returns
+// what the node that comes nearest to holding one more lacks most. It makes one
+// pass and asks last whether a node admits the shape: on a large cluster the
+// time goes on fetching memory.
+func (t *Table) scan(shape *Shape, requests []entry, own holding, enough int64) (count int64, _ placement.Shortfall) {
 	best, least := entry{column: -1}, math.Inf(1)
 	for _, n := range t.rows {
-		if !shape.admits(n) {
-			continue
-		}
 		extra := own.byNode[n]
-		next := int64(fits(n.free, extra, requests)) + 1
+		here := int64(fits(n.free, extra, requests))
 		var worst entry
 		var share float64
 		for _, e := range requests {
-			lack := next*e.value - n.free.at(e.column) - extra.at(e.column)
-			if s := float64(lack) / float64(e.value); s > share {
-				worst, share = entry{e.column, lack}, s
+			lack := (here+1)*e.value - n.free.at(e.column) - extra.at(e.column)
+			if float64(lack) > share*float64(e.value) {
+				worst, share = entry{e.column, lack}, float64(lack)/float64(e.value)
 			}
+		}
+		if here == 0 && share >= least || !shape.admits(n) {
+			continue
+		}
+		if count += here; count >= enough {
+			return count, placement.Shortfall{}
 		}
 		if share < least {
 			best, least = worst, share
 		}
 	}
 	if best.column < 0 {
-		return placement.Shortfall{}
+		return count, placement.Shortfall{}
 	}
-	return t.shortfall(best.column, best.value)
+	return count, t.shortfall(best.column, best.value)
 }
 
 func (t *Table) shortfall(column int, value int64) placement.Shortfall {
