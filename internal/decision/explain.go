@@ -39,12 +39,15 @@ func Explain(plan placement.Plan, rules *placement.Rules) Wait {
 	has := func(reasons ...placement.Reason) bool {
 		return slices.ContainsFunc(plan.Verdicts, func(v placement.Verdict) bool { return slices.Contains(reasons, v.Reason) })
 	}
+	short := slices.ContainsFunc(plan.Verdicts, func(v placement.Verdict) bool {
+		return v.Reason == placement.NoRoom || v.Reason == placement.Eligible && v.Room.Shortfall.Resource != ""
+	})
 	reason, remedy := v1alpha1.ReasonNoMatchingCluster, "join a matching cluster or widen the placement"
 	switch {
+	case !short && has(placement.Unhealthy, placement.Tainted, placement.MissingAPI):
+		reason, remedy = v1alpha1.ReasonNoAvailableCluster, "this ends as soon as a matching cluster can take replicas"
 	case has(placement.Eligible, placement.NoRoom):
 		reason, remedy = v1alpha1.ReasonInsufficientCapacity, "this ends as soon as room appears"
-	case has(placement.Unhealthy, placement.Tainted, placement.MissingAPI):
-		reason, remedy = v1alpha1.ReasonNoAvailableCluster, "this ends as soon as a matching cluster can take replicas"
 	}
 	return Wait{Reason: reason, Message: fmt.Sprintf("%s: %s; %s", subject, causes(plan, rules), remedy)}
 }

@@ -31,6 +31,13 @@ func TestExplain(t *testing.T) {
 		"none is available": {"ab", func(w *world) { w.drain("a"); w.fail("b") }, Wait{
 			v1alpha1.ReasonNoAvailableCluster, "2 replicas have nowhere to move to: cordoned or tainted (a), unhealthy (b)" + available,
 		}},
+		"a silent duplicate lacks no room": {"ab", func(w *world) {
+			w.edit(v1alpha1.Placement{PlacementStrategy: v1alpha1.Duplicate})
+			w.settle()
+			w.fail("a")
+			w.Demand.Replicas++
+			w.fit("b", 5)
+		}, Wait{v1alpha1.ReasonNoAvailableCluster, "1 replica has no cluster: unhealthy (a), has all its replicas (b)" + available}},
 		"no room": {"ab", func(w *world) { short(w, "a", 2); w.fit("b", 0); w.Demand.Replicas++ }, Wait{
 			v1alpha1.ReasonInsufficientCapacity,
 			"1 replica has no cluster: not enough cpu (a), no node matches the pod's selector, affinity and tolerations (b)" + room,
