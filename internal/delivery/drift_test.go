@@ -1,0 +1,104 @@
+package delivery
+
+import (
+	"slices"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/client-go/applyconfigurations"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/yaml"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/members"
+)
+
+const deploymentWork = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: shop, labels: {app: web}, finalizers: [example.com/keep]}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      tolerations: [{key: dedicated, operator: Exists}]
+      volumes: [{name: scratch, emptyDir: {}}]
+      containers:
+      - name: main
+        image: nginx:1.27
+        args: [--quiet]
+        env: [{name: MODE, value: fast}, {name: "A<B", value: "yes"}]
+        ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP, name: dns}]
+        resources: {requests: {cpu: 100m}}
+`
+
+// edited applies a work and has someone edit it, both through the API server's own field manager.
+func edited(t *testing.T, work *unstructured.Unstructured, edit func(*appsv1.Deployment)) (before, after *members.Copy) {
+	t.Helper()
+	kind, s := work.GroupVersionKind(), scheme.Scheme
+	manager, err := managedfields.NewDefaultFieldManager(applyconfigurations.NewTypeConverter(s), s, s, s, kind, kind.GroupVersion(), "", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	copyOf := func(object runtime.Object, err error) (*appsv1.Deployment, *members.Copy) {
+		deployment, ok := object.(*appsv1.Deployment)
+		if err != nil || !ok {
+			t.Fatalf("got %T, %v", object, err)
+		}
+		return deployment, &members.Copy{Managers: slices.Clone(deployment.ManagedFields)}
+	}
+	live, before := copyOf(manager.Apply(&appsv1.Deployment{}, work.DeepCopy(), v1alpha1.FieldManager, true))
+	next := live.DeepCopy()
+	edit(next)
+	_, after = copyOf(manager.Update(live, next, "kubectl"))
+	return before, after
+}
+
+func TestDrift(t *testing.T) {
+	work := &unstructured.Unstructured{}
+	if err := yaml.Unmarshal([]byte(deploymentWork), work); err != nil {
+		t.Fatal(err)
+	}
+	type deployment = *appsv1.Deployment
+	first := func(d deployment) *corev1.Container { return &d.Spec.Template.Spec.Containers[0] }
+	const changed, removed, container = `the field manager "kubectl" changed `, "someone removed ", ".spec.template.spec.containers[0]"
+	for name, e := range map[string]struct {
+		edit func(deployment)
+		want string
+	}{
+		"untouched": {func(deployment) {}, ""},
+		"others' additions": {func(d deployment) {
+			d.Labels["team"], d.Spec.RevisionHistoryLimit = "shop", new(int32(3))
+			first(d).Env = append(first(d).Env, corev1.EnvVar{Name: "PROXY"})
+			d.Spec.Template.Spec.Containers = slices.Insert(d.Spec.Template.Spec.Containers, 0, corev1.Container{Name: "mesh"})
+		}, ""},
+		"scaled":                {func(d deployment) { d.Spec.Replicas = new(int32(5)) }, changed + ".spec.replicas"},
+		"a new image":           {func(d deployment) { first(d).Image = "nginx:1" }, changed + container + ".image"},
+		"an atomic list":        {func(d deployment) { first(d).Args = []string{"--loud"} }, changed + container + ".args[0]"},
+		"one of two like ports": {func(d deployment) { first(d).Ports[1].Name = "udp" }, changed + container + ".ports[1].name"},
+		"a variable removed":    {func(d deployment) { first(d).Env = first(d).Env[1:] }, removed + container + ".env[0].name"},
+		"requests removed":      {func(d deployment) { first(d).Resources.Requests = nil }, removed + container + ".resources.requests.cpu"},
+		"all labels removed":    {func(d deployment) { d.Labels = nil }, removed + ".metadata.labels.app"},
+		"a set's item removed":  {func(d deployment) { d.Finalizers = nil }, removed + ".metadata.finalizers[0]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			before, after := edited(t, work, e.edit)
+			var got string
+			if len(lostFields(work, after.Managers)) > 0 {
+				got = describeDrift(work, after)
+			}
+			if got != e.want {
+				t.Errorf("got %q, want %q", got, e.want)
+			}
+			if same := hashOwned(before.Managers) == hashOwned(after.Managers); same != (e.want == "") {
+				t.Errorf("the hash of owned fields is the same: %t", same)
+			}
+		})
+	}
+}

@@ -1,0 +1,97 @@
+package scheduler
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+func named(name string) types.NamespacedName {
+	return types.NamespacedName{Namespace: "shop", Name: name}
+}
+
+// consume runs a script, and returns the keys handed out in the hour after it
+// began, as "name@time". The key "slow" takes a second, and the others no time.
+func consume(t *testing.T, script func(q *queue)) (handed []string) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		q := newQueue(func(key types.NamespacedName) ticket {
+			ticket := map[string]ticket{"urgent": {priority: 10, created: start}, "young": {created: start}, "lowly": {priority: -1}}[key.Name]
+			ticket.key = key
+			return ticket
+		})
+		go script(q)
+		synctest.Wait()
+		for key, now, ok := q.next(ctx); ok; key, now, ok = q.next(ctx) {
+			handed = append(handed, fmt.Sprintf("%s@%s", key.Name, now.Sub(start)))
+			if key.Name == "slow" {
+				time.AfterFunc(time.Second, func() { q.done(key) })
+			} else {
+				q.done(key)
+			}
+		}
+	})
+	return handed
+}
+
+func TestQueue(t *testing.T) {
+	a, b, urgent, slow := named("a"), named("b"), named("urgent"), named("slow")
+	in := func(d time.Duration) time.Time { return time.Now().Add(d) }
+	for name, e := range map[string]struct {
+		script func(q *queue)
+		want   []string
+	}{
+		"by priority, age and name, once each": {
+			func(q *queue) { q.add(named("lowly"), named("young"), b, a, urgent, a) },
+			[]string{"urgent@0s", "a@0s", "b@0s", "young@0s", "lowly@0s"},
+		},
+		"one deadline releases its keys together": {
+			func(q *queue) {
+				q.addAt(a, in(time.Second))
+				q.addAt(b, in(time.Minute))
+				q.addAt(urgent, in(time.Second))
+			},
+			[]string{"urgent@1s", "a@1s", "b@1m0s"},
+		},
+		"the earliest timer counts": {
+			func(q *queue) {
+				q.addAt(a, in(time.Minute))
+				q.addAt(a, in(time.Second))
+				q.addAt(a, in(2*time.Second))
+			},
+			[]string{"a@1s"},
+		},
+		"being handed out ends all waits": {
+			func(q *queue) { q.addAt(a, in(time.Minute)); q.park(a); q.add(a); time.Sleep(time.Second); q.sweep() },
+			[]string{"a@0s"},
+		},
+		"a busy key waits, and holds up no other": {
+			func(q *queue) { q.add(slow); time.Sleep(time.Millisecond); q.add(slow, a) },
+			[]string{"slow@0s", "a@1ms", "slow@1s"},
+		},
+		"sweeps are spaced, and none is lost": {
+			func(q *queue) {
+				q.park(a)
+				time.Sleep(time.Second)
+				q.sweep()
+				time.Sleep(time.Millisecond)
+				q.park(a)
+				q.sweep()
+			},
+			[]string{"a@1s", "a@1.2s"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := consume(t, e.script); !slices.Equal(got, e.want) {
+				t.Errorf("got %v, want %v", got, e.want)
+			}
+		})
+	}
+}
