@@ -2,6 +2,7 @@ package members
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -80,7 +81,7 @@ func (s State) after(v verdict) State {
 	if healthy := v.err == nil; !known || healthy != s.Healthy {
 		if s.Healthy {
 			recent := s.Outages[max(0, len(s.Outages)+1-outagesTracked):]
-			s.Outages = append(recent[:len(recent):len(recent)], v.since)
+			s.Outages = slices.Concat(recent, []time.Time{v.since})
 		}
 		s.Healthy, s.Since = healthy, v.since
 	}
