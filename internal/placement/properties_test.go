@@ -128,7 +128,13 @@ func TestReplicasAreConserved(t *testing.T) {
 		if total := s.plan.Shares.Total() + int64(s.plan.Unplaced); s.divides() && total != int64(s.demand.Replicas) {
 			s.Fatalf("%d replicas are placed or waiting", total)
 		}
-		if s.plan.Shares.Total() < min(s.demand.Current.Total(), int64(s.demand.Replicas)) {
+		held := s.demand.Current.Total()
+		for _, c := range s.fleet {
+			if !s.divides() && c.Health == Lost {
+				held -= int64(s.demand.Current[c.Name]) // A part of a duplicate may stand in for a lost one.
+			}
+		}
+		if s.plan.Shares.Total() < min(held, int64(s.demand.Replicas)) {
 			s.Fatal("replicas were evicted without a destination")
 		}
 		for name, share := range s.plan.Shares {
