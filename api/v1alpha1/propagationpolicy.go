@@ -22,7 +22,7 @@ type PropagationPolicy struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec PropagationPolicySpec `json:"spec"`
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status PropagationPolicyStatus `json:"status,omitzero"`
 }
@@ -43,7 +43,7 @@ type ClusterPropagationPolicy struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec PropagationPolicySpec `json:"spec"`
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status PropagationPolicyStatus `json:"status,omitzero"`
 }

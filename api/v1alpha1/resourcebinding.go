@@ -19,6 +19,8 @@ import (
 // +kubebuilder:printcolumn:name="Replicas",type=integer,JSONPath=`.spec.replicas`
 // +kubebuilder:printcolumn:name="Scheduled",type=string,JSONPath=`.status.conditions[?(@.type=="Scheduled")].reason`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Policy",type=string,JSONPath=`.spec.policy.name`,priority=1
+// +kubebuilder:printcolumn:name="Replica-Owner",type=string,JSONPath=`.spec.replicaOwner`,priority=1
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ResourceBinding struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -113,6 +115,14 @@ func (s *ResourceBindingSpec) Assignment(cluster string) (Assignment, bool) {
 	return Assignment{}, false
 }
 
+// RevisionOf returns the revision that a member is to run.
+func (s *ResourceBindingSpec) RevisionOf(a Assignment) string {
+	if a.Revision != "" {
+		return a.Revision
+	}
+	return s.Revision
+}
+
 // ObjectReference names an object.
 type ObjectReference struct {
 	// APIVersion is the object's group and version.
@@ -129,6 +139,14 @@ type ObjectReference struct {
 // GroupVersionKind returns the type of the object.
 func (r ObjectReference) GroupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind)
+}
+
+// Within returns the namespace that the object is in, or that it is.
+func (r ObjectReference) Within() string {
+	if r.APIVersion == "v1" && r.Kind == "Namespace" {
+		return r.Name
+	}
+	return r.Namespace
 }
 
 // String returns the reference as "Kind namespace/name".
@@ -279,6 +297,10 @@ const (
 	CopyContested CopyState = "Contested"
 	// CopyRefused was refused by the member's API server.
 	CopyRefused CopyState = "Refused"
+	// CopyRenderFailed is left as it was, since an override or a script fails on it.
+	CopyRenderFailed CopyState = "RenderFailed"
+	// CopyUnreadable is written, and a script fails on its status.
+	CopyUnreadable CopyState = "Unreadable"
 	// CopyHeld is left alone, since a stamp is newer than the hub's record.
 	CopyHeld CopyState = "Held"
 	// CopyRemoving is being deleted.
@@ -289,7 +311,11 @@ const (
 
 // NeedsAttention reports whether only a person can end the state.
 func (s CopyState) NeedsAttention() bool {
-	return s == CopyFailed || s == CopyConflict || s == CopyContested || s == CopyRefused || s == CopyHeld
+	switch s {
+	case CopyFailed, CopyConflict, CopyContested, CopyRefused, CopyRenderFailed, CopyUnreadable, CopyHeld:
+		return true
+	}
+	return false
 }
 
 // CopyStatus is the state of the copy in one member.
@@ -297,7 +323,7 @@ type CopyStatus struct {
 	// Name is the member.
 	Name string `json:"name"`
 	// State is Pending, Progressing, Ready, RolloutFailed, Conflict, Contested,
-	// Refused, Held, Removing or Removed.
+	// Refused, RenderFailed, Unreadable, Held, Removing or Removed.
 	State CopyState `json:"state"`
 	// Message gives the cause of a state that needs attention.
 	// +optional

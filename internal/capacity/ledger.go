@@ -4,6 +4,7 @@
 package capacity
 
 import (
+	"strconv"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -14,9 +15,34 @@ import (
 // Claim is the room that one binding has been given.
 type Claim struct {
 	Owner Owner
+	// Pods is by member, and includes the replicas that are leaving.
+	Pods map[string][]Pods
+}
+
+// Pods is a number of pods of one shape.
+type Pods struct {
 	Shape *Shape
-	// Replicas is by member, and includes those that are leaving.
-	Replicas map[string]int32
+	Count int32
+}
+
+// charge brings a table from one claim to the next.
+func (t *Table) charge(key types.NamespacedName, owner Owner, before, after []Pods) (freed bool) {
+	for i := range max(len(before), len(after)) {
+		var pods Pods
+		if i < len(after) {
+			pods = after[i]
+		}
+		freed = t.reserve(partKey(key, i), owner, pods.Shape, pods.Count) || freed
+	}
+	return freed
+}
+
+// partKey names the reservation of one of a binding's components.
+func partKey(key types.NamespacedName, part int) types.NamespacedName {
+	if part > 0 {
+		key.Name += "#" + strconv.Itoa(part)
+	}
+	return key
 }
 
 // Ledger holds every binding's claim, and charges it to the members' tables.
@@ -51,7 +77,7 @@ func (l *Ledger) Attach(cluster string, table *Table) {
 			}
 		}
 		for key, claim := range l.claims {
-			table.reserve(key, claim.Owner, claim.Shape, claim.Replicas[cluster])
+			table.charge(key, claim.Owner, nil, claim.Pods[cluster])
 		}
 		table.unsound = true // They were seated in the map's order.
 		return true
@@ -71,30 +97,56 @@ func (l *Ledger) Detach(cluster string, table *Table) {
 func (l *Ledger) Set(key types.NamespacedName, claim Claim) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	previous := l.claims[key]
 	charge := func(cluster string) {
 		if table := l.tables[cluster]; table != nil {
-			table.update(func() bool { return table.reserve(key, claim.Owner, claim.Shape, claim.Replicas[cluster]) })
+			table.update(func() bool { return table.charge(key, claim.Owner, previous.Pods[cluster], claim.Pods[cluster]) })
 		}
 	}
-	for cluster := range l.claims[key].Replicas {
-		if _, stays := claim.Replicas[cluster]; !stays {
+	for cluster := range previous.Pods {
+		if _, stays := claim.Pods[cluster]; !stays {
 			charge(cluster)
 		}
 	}
-	for cluster := range claim.Replicas {
+	for cluster := range claim.Pods {
 		charge(cluster)
 	}
-	if l.claims[key] = claim; len(claim.Replicas) == 0 {
+	if l.claims[key] = claim; len(claim.Pods) == 0 {
 		delete(l.claims, key)
 	}
+}
+
+func (l *Ledger) table(cluster string) *Table {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.tables[cluster]
+}
+
+// Sees reports whether a member has pods that are known to be an owner's. Those
+// that a custom kind runs by way of other objects look like anyone's.
+func (l *Ledger) Sees(cluster string, owner Owner) bool {
+	table := l.table(cluster)
+	if table == nil {
+		return false
+	}
+	table.mu.Lock()
+	defer table.mu.Unlock()
+	return table.tenants[owner] != nil && len(table.tenants[owner].pods) > 0
+}
+
+// RoomForAll is Room for an object whose pods must all fit together: one copy or none.
+func (l *Ledger) RoomForAll(cluster string, key types.NamespacedName, owner Owner, pods []Pods) (room placement.Room, known bool) {
+	table := l.table(cluster)
+	if table == nil {
+		return room, false
+	}
+	return table.roomForAll(key, owner, pods), true
 }
 
 // Room returns what a member can hold of a binding's replicas, counting no
 // further than limit. It is not known while the member has no table.
 func (l *Ledger) Room(cluster string, key types.NamespacedName, owner Owner, shape *Shape, limit int32) (room placement.Room, known bool) {
-	l.mu.RLock()
-	table := l.tables[cluster]
-	l.mu.RUnlock()
+	table := l.table(cluster)
 	if table == nil {
 		return room, false
 	}

@@ -62,7 +62,38 @@ func (t *Table) room(key types.NamespacedName, owner Owner, shape *Shape, limit 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.reseat()
-	requests, own := t.entries(shape.requests), t.holding(key, owner)
+	return t.count(shape, t.holding(key, owner), limit)
+}
+
+// roomForAll seats each component in turn, for as long as it takes to count the next.
+func (t *Table) roomForAll(key types.NamespacedName, owner Owner, all []Pods) placement.Room {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.reseat()
+	whole, own := placement.Room{Fits: 1, Comfortable: 1}, t.holding(key, owner)
+	for i, pods := range all {
+		if pods.Count == 0 {
+			continue
+		}
+		room := t.count(pods.Shape, own, pods.Count)
+		whole.Utilization = max(whole.Utilization, room.Utilization)
+		if room.Fits < pods.Count {
+			return placement.Room{Utilization: whole.Utilization, Shortfall: room.Shortfall}
+		}
+		if room.Comfortable < pods.Count {
+			whole.Comfortable = 0
+		}
+		if i < len(all)-1 {
+			trial := partKey(types.NamespacedName{Name: "#"}, i)
+			t.reserve(trial, Owner{}, pods.Shape, pods.Count)
+			defer t.reserve(trial, Owner{}, nil, 0)
+		}
+	}
+	return whole
+}
+
+func (t *Table) count(shape *Shape, own holding, limit int32) placement.Room {
+	requests := t.entries(shape.requests)
 
 	// The totals bound the count too, since they bear the replicas that have no seat.
 	var room placement.Room

@@ -122,6 +122,18 @@ func (s *Shape) Price(cost *v1alpha1.Cost) *float64 {
 	return &total
 }
 
+// Price returns the hourly cost of some pods, or nil when none is declared.
+func Price(all []Pods, cost *v1alpha1.Cost) *float64 {
+	if cost == nil {
+		return nil
+	}
+	total := 0.0
+	for _, pods := range all {
+		total += float64(pods.Count) * *pods.Shape.Price(cost)
+	}
+	return &total
+}
+
 // admits reports whether kube-scheduler would consider the node, room aside.
 func (s *Shape) admits(n *node) bool {
 	if !n.schedulable {

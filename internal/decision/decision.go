@@ -21,6 +21,8 @@ type Member struct {
 	Outages []time.Time
 	// Ready counts the replicas known to be ready under the previous decision.
 	Ready int32
+	// State is that of the copy under the previous decision, or empty while that is unknown.
+	State v1alpha1.CopyState
 	// Removed is set when a copy marked for removal is known to be gone.
 	Removed bool
 }
@@ -39,6 +41,14 @@ type Input struct {
 	Reconnected time.Time
 	// MayFailBack is false while enough other workloads are on their way back.
 	MayFailBack bool
+
+	// Revision is the one to bring to every cluster, by way of Rollout.
+	Revision string
+	Rollout  Rollout
+	// Stateful objects keep their copy when its share falls to zero, and with it their volumes.
+	Stateful bool
+	// Anchored objects are moved by nothing but an edit of their rules, and those that run Once not even by that.
+	Anchored, Once bool
 }
 
 // Outcome is a decision.
@@ -72,17 +82,24 @@ func Decide(in Input) Outcome {
 	for _, a := range in.Previous.Clusters {
 		if a.Replicas > 0 {
 			d.Demand.Current[a.Name] = a.Replicas
+		} else if in.Stateful && !a.Remove {
+			d.Demand.Familiar = append(d.Demand.Familiar, a.Name)
 		}
 	}
 	d.judgeHealth()
 
 	replan := in.Previous.PlacementHash != in.Demand.Rules.Hash
 	d.Demand.Start = d.Demand.Current
-	if replan {
+	switch {
+	case in.Anchored && replan && !in.Once:
+		d.Demand.Anchor = placement.Anchored
+	case in.Anchored:
+		d.Demand.Anchor = placement.Fixed
+	case replan:
 		d.Demand.Start = nil
 	}
-	d.Plan = placement.Place(d.fleet, d.Demand)
-	if !d.Plan.Deferred {
+	d.Plan = d.place()
+	if pending := d.Plan.Deferred || d.Demand.Anchor == placement.Anchored && d.Plan.Stranded > 0; !pending {
 		d.Spec.PlacementHash = in.Demand.Rules.Hash
 	}
 	d.recordDisplacement(replan)
@@ -91,6 +108,7 @@ func Decide(in Input) Outcome {
 
 	d.recordMove(returned, replan)
 	d.Spec.Clusters = d.assignments()
+	d.stage()
 	return d.Outcome
 }
 

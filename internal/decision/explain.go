@@ -32,6 +32,9 @@ func Explain(plan placement.Plan, rules *placement.Rules) Wait {
 		subject = count(plan.Stranded, "replica has", "replicas have") + " nowhere to move to"
 	case plan.Deferred:
 		subject = "replicas stay, since no move fits within maxClusters"
+	case plan.Anchored > 0:
+		return Wait{Reason: v1alpha1.ReasonStateful, Message: count(plan.Anchored, "replica stays", "replicas stay") +
+			" in a cluster that is drained, unjoined or no longer eligible: what is stateful moves only if its policy sets failover.enabled"}
 	default:
 		return Wait{}
 	}

@@ -32,7 +32,7 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 	for _, name := range names {
 		was, i := previous[name], d.index(name)
 		a := v1alpha1.Assignment{Name: name, Replicas: d.Plan.Shares[name], Leaving: leaving[name]}
-		a.Remove = a.Running() == 0
+		a.Remove = a.Running() == 0 && (!d.Stateful || was.Remove || d.verdict(name).Evicting || d.Previous.Whole)
 
 		orphaned := a.Replicas == 0 && d.fleet[i].Unregistered && d.fleet[i].Health == placement.Lost
 		if gone := a.Remove && was.Remove && d.Members[i].Removed; !gone && !orphaned {

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/interpreter"
 )
 
 // Observation is the state of one copy, as found under one generation of its binding.
@@ -13,13 +14,10 @@ type Observation struct {
 	Binding    types.UID
 	Generation int64
 
-	State   v1alpha1.CopyState
-	Message string
-	// Ready is the count that the member reports.
-	Ready int32
-	// Serving counts the replicas that can be relied on: the available ones,
-	// once the member has seen what was last written.
-	Serving int32
+	// Observation's State may be any CopyState here.
+	interpreter.Observation
+	// Current is set when the copy is intact and of the binding's own revision.
+	Current bool
 	// HeldBy is set in the state Held.
 	HeldBy string
 }

@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -22,113 +23,126 @@ const neverVersion = "1"
 
 // deliver makes the member's copy match the work, and reports on it.
 func (j *job) deliver(ctx context.Context) result {
-	target := j.binding.Spec.Target
-	if target.Namespace != "" && target.Namespace != j.binding.Namespace {
+	spec := &j.binding.Spec
+	if render.BindingKey(spec.Target).Namespace != j.binding.Namespace {
 		return outcome(v1alpha1.CopyRefused, "a binding reaches only its own namespace", 0)
 	}
-	found, current := j.copies.Get(target, j.notes.written)
+	found, current := j.copies.Get(spec.Target, j.notes.written)
 	if !current {
 		return result{again: recheck} // The write's own event comes first.
 	}
-	manifest, available := j.revisions.Get(j.key, j.binding.Spec.Revision)
-	if !available {
-		return j.withoutManifest(found)
+	if r, ended := j.ended(found); ended {
+		return r
 	}
-	if j.notes.digest == "" {
-		work, err := render.For(manifest, j.assignment.Running())
-		if err != nil {
-			return outcome(v1alpha1.CopyRefused, err.Error(), 0)
-		}
-		j.notes.digest = work.Digest
-	}
-	if found != nil && j.intact(found, manifest) {
-		j.notes.succeeded()
-		return observe(found)
+	revision := spec.RevisionOf(j.assignment)
+	var available bool
+	if j.manifest, available = j.revisions.Get(j.key, revision); !available || spec.Released {
+		return j.leaveAlone(found, revision)
 	}
 
-	r := j.mend(ctx, found, manifest)
-	if r.State != "" && r.State != v1alpha1.CopyConflict && found != nil {
-		r.Ready = observe(found).Ready
+	intact, err := j.intact(found)
+	if intact {
+		j.notes.succeeded()
+		r := j.observe(found)
+		r.Current = revision == spec.Revision
+		return r
 	}
-	return r
+	var r result
+	if err != nil {
+		r = outcome(v1alpha1.CopyRenderFailed, err.Error(), 0)
+	} else {
+		r = j.mend(ctx, found)
+	}
+	return j.withStatus(r, found)
 }
 
-// withoutManifest leaves the copy as it is. After a restart the manifest is
-// moments away, unless the source was edited meanwhile to something that cannot be placed.
-func (j *job) withoutManifest(found *members.Copy) result {
-	if j.revisions.Kept(j.key) != j.binding.Spec.Revision {
+// leaveAlone reports on a copy that cannot be rendered: nothing selects its
+// source, or its revision is not at hand. After a restart the revision is moments
+// away, unless the source was edited meanwhile to something that cannot be placed.
+func (j *job) leaveAlone(found *members.Copy, revision string) result {
+	switch released := j.binding.Spec.Released; {
+	case !released && !j.revisions.Settled(j.key, revision):
 		return result{again: recheck}
-	}
-	if found != nil && j.stampOf(j.binding).Owns(found.Stamp) {
-		return observe(found)
+	case j.owns(found):
+		return j.observe(found)
+	case released:
+		return outcome(v1alpha1.CopyPending, "nothing selects the source", 0)
 	}
 	return outcome(v1alpha1.CopyPending, "the revision that was decided on is no longer on the hub: this ends when the present one can be placed", 0)
 }
 
+func (j *job) owns(found *members.Copy) bool {
+	return found != nil && j.stampOf(j.binding).Owns(found.Stamp)
+}
+
 // intact reports whether a copy needs no write.
-func (j *job) intact(found *members.Copy, manifest render.Manifest) bool {
-	stamp := found.Stamp
-	if found.Deleting || stamp.UID != j.binding.UID || stamp.Digest != j.notes.digest || stamp.Generation == 0 {
-		return false
+func (j *job) intact(found *members.Copy) (bool, error) {
+	if j.notes.digest == "" {
+		work, err := j.render()
+		if err != nil {
+			return false, err
+		}
+		j.notes.digest = work.Digest
+	}
+	if found == nil || found.Deleting || found.Stamp.UID != j.binding.UID || found.Stamp.Digest != j.notes.digest || found.Stamp.Generation == 0 {
+		return false, nil
 	}
 	fields := hashOwned(found.Managers)
 	if j.notes.delivered != j.notes.digest || j.notes.fields != fields {
-		work, err := render.For(manifest, j.assignment.Running())
-		if err != nil || len(lostFields(work.Object, found.Managers)) > 0 {
-			return false
+		want, err := j.want(found)
+		if err != nil || len(want.lost(found)) > 0 {
+			return false, err
 		}
 	}
 	j.notes.delivered, j.notes.fields = j.notes.digest, fields
-	return true
+	return true, nil
 }
 
 // mend writes a copy that is missing, out of date or has drifted, if it may.
-func (j *job) mend(ctx context.Context, found *members.Copy, manifest render.Manifest) result {
-	target := j.binding.Spec.Target
-	if !placement.AllowsNamespace(j.state.Registration.Spec.AllowedNamespaces, target.Namespace) {
-		return outcome(v1alpha1.CopyRefused, fmt.Sprintf("the member's allowedNamespaces do not include %s", target.Namespace), 0)
+func (j *job) mend(ctx context.Context, found *members.Copy) result {
+	if r, blocked := j.blocked(); blocked {
+		return r
 	}
-	if failure, waiting := j.notes.backingOff(); waiting {
-		return failure
-	}
-	if wait := j.untilAllHeard(); wait > 0 {
-		return result{again: wait}
-	}
-	work, err := render.For(manifest, j.assignment.Running())
-	if err != nil {
-		return outcome(v1alpha1.CopyRefused, err.Error(), 0)
-	}
-
 	// The cache shows only this hub's copies, so look first where another's has been.
 	looked := found == nil && (j.notes.contended || j.binding.Status.Copy(j.cluster).State == v1alpha1.CopyConflict)
 	if looked {
-		if found, err = j.fetch(ctx, j.copies, target); err != nil {
+		var err error
+		if found, err = j.fetch(ctx, j.copies, j.binding.Spec.Target); err != nil {
 			return j.failed(err)
 		}
 	}
-	switch {
-	case found != nil && !j.stampOf(j.binding).Owns(found.Stamp):
-		return outcome(v1alpha1.CopyConflict, j.describeConflict(found), recheck)
-	case found != nil && found.Deleting:
+	want, err := j.want(found)
+	if err != nil {
+		return outcome(v1alpha1.CopyRenderFailed, err.Error(), 0)
+	}
+	adopting := found != nil && !j.owns(found)
+	if adopting {
+		if r, refused := j.refuseAdoption(ctx, want, found); refused {
+			return r
+		}
+	}
+	if found != nil && found.Deleting {
 		return outcome(v1alpha1.CopyProgressing, "the copy is being deleted, and will be made again once its finalizers let it go", recheck)
 	}
 
 	var drift string
-	if j.notes.delivered == work.Digest || found != nil && found.Stamp.UID == j.binding.UID && found.Stamp.Digest == work.Digest {
-		drift = describeDrift(work.Object, found)
+	if j.notes.delivered == want.Digest || found != nil && found.Stamp.UID == j.binding.UID && found.Stamp.Digest == want.Digest {
+		drift = want.describeDrift(found)
 		if wait := j.notes.untilRepair(); wait > 0 {
-			return outcome(v1alpha1.CopyContested, drift+" again: Atoll repairs it ever more slowly, until that stops", wait)
+			return outcome(v1alpha1.CopyContested, drift+" again: Atoll repairs it ever more slowly, until that stops"+j.ownerHint(drift), wait)
 		}
 	}
-	err = j.apply(ctx, work, found, looked)
+	written, err := j.apply(ctx, want, found, looked)
 	if apierrors.IsConflict(err) && !j.notes.contended {
 		j.notes.contended = true
-		return j.mend(ctx, nil, manifest)
+		return j.mend(ctx, nil)
 	}
 	if err != nil {
 		return j.failed(err)
 	}
-	if drift != "" {
+	if adopting {
+		j.dismissInstallers(ctx, written)
+	} else if drift != "" {
 		j.notes.repairs, j.notes.repaired = j.notes.repairs+1, time.Now()
 		j.repairs.WithLabelValues(j.cluster).Inc()
 		j.warn(ctx, "DriftRepaired", drift)
@@ -136,24 +150,41 @@ func (j *job) mend(ctx context.Context, found *members.Copy, manifest render.Man
 	return result{again: time.Nanosecond}
 }
 
+// blocked reports what must come before a write, if anything.
+func (j *job) blocked() (result, bool) {
+	if namespace := j.binding.Spec.Target.Within(); !placement.AllowsNamespace(j.state.Registration.Spec.AllowedNamespaces, namespace) {
+		return outcome(v1alpha1.CopyRefused, fmt.Sprintf("the member's allowedNamespaces do not include %s", namespace), 0), true
+	}
+	if failure, waiting := j.notes.backingOff(); waiting {
+		return failure, true
+	}
+	if wait := j.untilAllHeard(); wait > 0 {
+		return result{again: wait}, true
+	}
+	return j.awaitCompanions()
+}
+
 // apply writes a work over the copy that was found, and over no other object.
-func (j *job) apply(ctx context.Context, work render.Work, found *members.Copy, looked bool) error {
+func (j *job) apply(ctx context.Context, want wanted, found *members.Copy, looked bool) (*metav1.PartialObjectMetadata, error) {
 	stamp, target := j.stampOf(j.binding), j.binding.Spec.Target
-	stamp.Digest = work.Digest
-	stamp.Put(work.Object)
+	stamp.Digest = want.Digest
+	stamp.Put(want.Object)
 	if found != nil {
-		work.Object.SetUID(found.UID)
+		want.Object.SetUID(found.UID)
+		if len(want.retained) > 0 || !j.owns(found) {
+			want.Object.SetResourceVersion(found.Version) // What is written rests on what was read.
+		}
 	} else {
 		if !looked || j.notes.failures == 0 { // Not every server ignores it.
-			work.Object.SetResourceVersion(neverVersion)
+			want.Object.SetResourceVersion(neverVersion)
 		}
 		if err := j.ensureNamespace(ctx, target.Namespace); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	data, err := work.Object.MarshalJSON()
+	data, err := want.Object.MarshalJSON()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	options := metav1.PatchOptions{FieldManager: v1alpha1.FieldManager, Force: new(true)}
 	written, err := j.copies.Metadata.Namespace(target.Namespace).Patch(ctx, target.Name, types.ApplyPatchType, data, options)
@@ -162,12 +193,28 @@ func (j *job) apply(ctx context.Context, work render.Work, found *members.Copy, 
 		if apierrors.IsNotFound(err) {
 			j.namespaces.forget(target.Namespace)
 		}
-		return err
+		return nil, withoutValues(err, target)
 	}
 	j.notes.succeeded()
 	j.notes.contended = false
-	j.notes.delivered, j.notes.fields, j.notes.written = work.Digest, hashOwned(written.ManagedFields), written.ResourceVersion
-	return nil
+	j.notes.delivered, j.notes.fields, j.notes.written = want.Digest, hashOwned(written.ManagedFields), written.ResourceVersion
+	return written, nil
+}
+
+// withoutValues keeps a server's complaint about a Secret from quoting it.
+func withoutValues(err error, target v1alpha1.ObjectReference) error {
+	refusal, answered := errors.AsType[*apierrors.StatusError](err)
+	if !answered || target.APIVersion != "v1" || target.Kind != "Secret" {
+		return err
+	}
+	status := refusal.ErrStatus
+	status.Message = fmt.Sprintf("the member answered %d %s", status.Code, status.Reason)
+	if status.Details != nil {
+		for _, cause := range status.Details.Causes {
+			status.Message += fmt.Sprintf(" (%s: %s)", cause.Field, cause.Type)
+		}
+	}
+	return &apierrors.StatusError{ErrStatus: status}
 }
 
 // fetch reads an object from the member itself. It returns nil if there is none.
@@ -180,15 +227,4 @@ func (j *job) fetch(ctx context.Context, copies *members.Copies, target v1alpha1
 		return nil, err
 	}
 	return members.NewCopy(object), nil
-}
-
-func (j *job) describeConflict(found *members.Copy) string {
-	owner := "was not made by Atoll"
-	switch stamp := found.Stamp; {
-	case stamp.Hub == j.hub.ID:
-		owner = "belongs to the binding " + stamp.Binding.String()
-	case stamp.Hub != "":
-		owner = "belongs to another hub"
-	}
-	return fmt.Sprintf("%s already exists and %s, so it is left alone: delete it, or place this elsewhere", found.Ref, owner)
 }

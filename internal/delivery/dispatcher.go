@@ -11,12 +11,15 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/hub"
+	"github.com/atoll-fleet/atoll/internal/kinds"
 	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/render"
 	"github.com/atoll-fleet/atoll/internal/revisions"
 	"github.com/atoll-fleet/atoll/internal/work"
 )
@@ -33,26 +36,27 @@ type Dispatcher struct {
 
 	hub       *hub.Hub
 	fleet     *members.Fleet
+	kinds     *kinds.Registry
 	revisions *revisions.Store
 	removals  removalIndex
 
-	fleetChanged chan struct{}
-	finalizers   *work.Queue[types.NamespacedName]
-	writes       *prometheus.CounterVec
-	repairs      *prometheus.CounterVec
+	stale      chan struct{}
+	finalizers *work.Queue[types.NamespacedName]
+	writes     *prometheus.CounterVec
+	repairs    *prometheus.CounterVec
 
 	mu    sync.RWMutex
 	lanes map[string]*lane
 }
 
 // NewDispatcher returns a dispatcher, subscribed to its inputs.
-func NewDispatcher(h *hub.Hub, fleet *members.Fleet, store *revisions.Store, registry prometheus.Registerer) *Dispatcher {
+func NewDispatcher(h *hub.Hub, fleet *members.Fleet, known *kinds.Registry, store *revisions.Store, registry prometheus.Registerer) *Dispatcher {
 	factory := promauto.With(registry)
 	d := &Dispatcher{
 		Board: &Board{posts: map[post]Observation{}},
-		hub:   h, fleet: fleet, revisions: store, lanes: map[string]*lane{},
-		fleetChanged: make(chan struct{}, 1),
-		finalizers:   work.NewQueue[types.NamespacedName]("finalizers"),
+		hub:   h, fleet: fleet, kinds: known, revisions: store, lanes: map[string]*lane{},
+		stale:      make(chan struct{}, 1),
+		finalizers: work.NewQueue[types.NamespacedName]("finalizers"),
 		writes: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "atoll_delivery_writes_total", Help: "Writes sent to members.",
 		}, []string{"cluster", "verb", "result"}),
@@ -82,13 +86,17 @@ func NewDispatcher(h *hub.Hub, fleet *members.Fleet, store *revisions.Store, reg
 		}
 	})
 	fleet.OnCopy(d.copyChanged)
-	fleet.OnChange(func(string) {
-		select {
-		case d.fleetChanged <- struct{}{}:
-		default:
-		}
-	})
+	fleet.OnChange(func(string) { d.startOver() })
+	known.OnChange(func(schema.GroupKind) { d.startOver() })
 	return d
+}
+
+// startOver has every binding queued again for all of its members.
+func (d *Dispatcher) startOver() {
+	select {
+	case d.stale <- struct{}{}:
+	default:
+	}
 }
 
 // Run delivers until ctx ends. The hub must be synced.
@@ -107,7 +115,7 @@ func (d *Dispatcher) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-d.fleetChanged:
+		case <-d.stale:
 		}
 	}
 }
@@ -157,9 +165,16 @@ func (d *Dispatcher) enqueue(cluster string, key types.NamespacedName) {
 }
 
 func (d *Dispatcher) copyChanged(cluster string, c *members.Copy) {
+	binding := d.hub.Bindings.Get(c.Stamp.Binding)
+	d.mu.RLock()
+	l := d.lanes[cluster]
+	d.mu.RUnlock()
+	if l != nil && binding != nil && binding.Spec.Once {
+		l.noteLast(c)
+	}
 	d.enqueue(cluster, c.Stamp.Binding)
 	// A stamp can hold, or release, the binding's other members too.
-	if binding := d.hub.Bindings.Get(c.Stamp.Binding); binding != nil && (binding.Status.HeldBy != "" || d.stampOf(binding).Before(c.Stamp)) {
+	if binding != nil && (binding.Status.HeldBy != "" || d.stampOf(binding).Before(c.Stamp)) {
 		d.dispatch(binding)
 	}
 }
@@ -174,13 +189,13 @@ func (d *Dispatcher) Strays(cluster string, session *members.Session) (strays []
 		}
 	}
 	slices.SortFunc(strays, func(a, b v1alpha1.ObjectReference) int { return cmp.Compare(a.String(), b.String()) })
-	return strays
+	return slices.CompactFunc(strays, func(a, b v1alpha1.ObjectReference) bool { return a.String() == b.String() })
 }
 
 // claims reports whether a binding has an entry for an object in a member.
 func (d *Dispatcher) claims(key types.NamespacedName, cluster string, target v1alpha1.ObjectReference) bool {
 	binding := d.hub.Bindings.Get(key)
-	if binding == nil || binding.Spec.Target != target {
+	if binding == nil || render.BindingKey(binding.Spec.Target) != render.BindingKey(target) {
 		return false
 	}
 	_, listed := binding.Spec.Assignment(cluster)

@@ -123,16 +123,16 @@ func encode(value any) string {
 }
 
 // describeDrift says what happened to a copy, and who did it where that is known.
-func describeDrift(work *unstructured.Unstructured, found *members.Copy) string {
+func (w wanted) describeDrift(found *members.Copy) string {
 	if found == nil {
 		return "someone deleted the copy"
 	}
-	lost := lostFields(work, found.Managers)
+	lost := w.lost(found)
 	if len(lost) == 0 {
 		return "someone changed the copy's stamp"
 	}
 	for _, manager := range found.Managers {
-		notTheirs := unowned(work, fieldsOf(manager))
+		notTheirs := unowned(w.Object, fieldsOf(manager))
 		if at := slices.IndexFunc(lost, func(path string) bool { return !slices.Contains(notTheirs, path) }); at >= 0 {
 			return fmt.Sprintf("the field manager %q changed %s", manager.Manager, lost[at])
 		}

@@ -55,10 +55,10 @@ func (d *Dispatcher) finalize(ctx context.Context, key types.NamespacedName) (ti
 
 // leavesCopies reports whether a binding's deletion says nothing of its copies.
 func (d *Dispatcher) leavesCopies(ctx context.Context, binding *v1alpha1.ResourceBinding) (bool, error) {
-	if !slices.Contains(binding.Finalizers, v1alpha1.Finalizer) {
+	if keepsCopies(binding) || !slices.Contains(binding.Finalizers, v1alpha1.Finalizer) {
 		return true, nil
 	}
-	return d.hub.Uninstalling(ctx)
+	return d.hub.TearingDown(ctx, binding)
 }
 
 func pendingRemoval(binding *v1alpha1.ResourceBinding, cluster string) *v1alpha1.PendingRemoval {

@@ -31,14 +31,13 @@ func (j *job) held(ctx context.Context) (result, bool) {
 		}
 	}
 	cluster, _, _ := strings.Cut(heldBy, "/")
+	source := j.binding.Spec.Source
 	r := outcome(v1alpha1.CopyHeld, fmt.Sprintf(
 		"the copy in %s is newer than the hub's record, as after a restore from backup, so nothing is delivered or deleted: "+
-			"bring the hub's spec up to date, then remove the annotation %s from that copy", cluster, v1alpha1.GenerationAnnotation), 0)
+			"bring the hub's spec up to date, then run `atoll adopt %s/%s --cluster %[1]s`", cluster, strings.ToLower(source.Kind), source.Name), 0)
 	r.HeldBy = heldBy
-	if found, _ := j.copies.Get(j.binding.Spec.Target, ""); found != nil {
-		r.Ready = observe(found).Ready
-	}
-	return r, true
+	found, _ := j.copies.Get(j.binding.Spec.Target, "")
+	return j.withStatus(r, found), true
 }
 
 // newerStamp returns the stamp that holds the binding, if any. One that has held

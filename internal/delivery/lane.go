@@ -13,7 +13,10 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/conditions"
+	"github.com/atoll-fleet/atoll/internal/interpreter"
+	"github.com/atoll-fleet/atoll/internal/kinds"
 	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/render"
 	"github.com/atoll-fleet/atoll/internal/work"
 )
 
@@ -33,13 +36,16 @@ type lane struct {
 
 	notesMu sync.Mutex
 	notes   map[types.NamespacedName]*notes
+	// farewells holds the last state of copies that run once and have been deleted.
+	farewells map[types.NamespacedName]*members.Copy
 }
 
 func newLane(d *Dispatcher, cluster string, stop context.CancelFunc) *lane {
 	return &lane{
 		Dispatcher: d, cluster: cluster, stop: stop,
-		queue: work.NewQueue[types.NamespacedName]("delivery/" + cluster),
-		notes: map[types.NamespacedName]*notes{},
+		queue:     work.NewQueue[types.NamespacedName]("delivery/" + cluster),
+		notes:     map[types.NamespacedName]*notes{},
+		farewells: map[types.NamespacedName]*members.Copy{},
 	}
 }
 
@@ -53,6 +59,8 @@ type job struct {
 	assignment v1alpha1.Assignment
 	notes      *notes
 	copies     *members.Copies
+	kind       *kinds.Kind
+	manifest   render.Manifest
 }
 
 // result is how a job ends. Without a state, the last observation stands.
@@ -62,7 +70,7 @@ type result struct {
 }
 
 func outcome(state v1alpha1.CopyState, message string, again time.Duration) result {
-	return result{Observation{State: state, Message: conditions.Clip(message)}, again}
+	return result{Observation{Observation: interpreter.Observation{State: state, Message: conditions.Clip(message)}}, again}
 }
 
 func (l *lane) reconcile(_ context.Context, key types.NamespacedName) (time.Duration, error) {
@@ -70,6 +78,7 @@ func (l *lane) reconcile(_ context.Context, key types.NamespacedName) (time.Dura
 	var listed bool
 	if j.binding != nil {
 		j.assignment, listed = j.binding.Spec.Assignment(l.cluster)
+		j.kind = l.kinds.Get(j.binding.Spec.Target.GroupVersionKind())
 	}
 	if j.state != nil {
 		j.session = j.state.Session
@@ -100,7 +109,10 @@ func (l *lane) reconcile(_ context.Context, key types.NamespacedName) (time.Dura
 }
 
 func (j *job) run(ctx context.Context) result {
-	removing := j.assignment.Remove || j.binding.DeletionTimestamp != nil
+	removing := j.assignment.Remove && !j.binding.Spec.Released || j.binding.DeletionTimestamp != nil
+	if removing && keepsCopies(j.binding) {
+		return outcome(v1alpha1.CopyRemoved, "", 0)
+	}
 	var err error
 	j.copies, err = j.session.Copies(j.binding.Spec.Target.GroupVersionKind())
 	if err == nil {
@@ -109,6 +121,8 @@ func (j *job) run(ctx context.Context) result {
 	switch {
 	case errors.Is(err, members.ErrNotSynced):
 		return result{}
+	case removing && j.session.Lacks(j.binding.Spec.Target.GroupVersionKind().GroupKind()):
+		return outcome(v1alpha1.CopyRemoved, "", 0)
 	case err != nil:
 		return outcome(v1alpha1.CopyPending, err.Error(), 0)
 	}

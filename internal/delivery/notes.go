@@ -5,6 +5,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/interpreter"
+	"github.com/atoll-fleet/atoll/internal/kinds"
 	"github.com/atoll-fleet/atoll/internal/members"
 )
 
@@ -21,9 +24,16 @@ type notes struct {
 	binding types.UID
 	session *members.Session
 
-	// digest is of the work rendered under generation.
-	generation int64
-	digest     string
+	// digest is of the work rendered from inputs.
+	inputs inputs
+	digest string
+	// observed is what the copy reported at observedVersion.
+	observed        interpreter.Observation
+	observedVersion string
+	// difference is what adoption would change, as found for compared.
+	difference, compared string
+	// waits counts the looks at something that must come first.
+	waits int
 	// delivered is the digest that the member was last known to hold.
 	delivered string
 	// fields is a hash of what Atoll owned in the copy when it was known to be intact.
@@ -42,12 +52,35 @@ type notes struct {
 	repaired time.Time
 }
 
+// inputs is all that a work is rendered from.
+type inputs struct {
+	generation   int64
+	registration *v1alpha1.ClusterRegistration
+	kind         *kinds.Kind
+}
+
+func (l *lane) farewell(key types.NamespacedName) *members.Copy {
+	l.notesMu.Lock()
+	defer l.notesMu.Unlock()
+	return l.farewells[key]
+}
+
+// noteLast keeps a copy that is being deleted, and forgets it once there is another.
+func (l *lane) noteLast(c *members.Copy) {
+	l.notesMu.Lock()
+	defer l.notesMu.Unlock()
+	if l.farewells[c.Stamp.Binding] = c; !c.Deleting {
+		delete(l.farewells, c.Stamp.Binding)
+	}
+}
+
 // notesOn returns the notes for a job, or drops them once its binding no longer lists the member.
 func (l *lane) notesOn(j *job, listed bool) *notes {
 	l.notesMu.Lock()
 	defer l.notesMu.Unlock()
 	if !listed {
 		delete(l.notes, j.key)
+		delete(l.farewells, j.key)
 		return &notes{}
 	}
 	n := l.notes[j.key]
@@ -55,8 +88,12 @@ func (l *lane) notesOn(j *job, listed bool) *notes {
 		n = &notes{binding: j.binding.UID, session: j.session}
 		l.notes[j.key] = n
 	}
-	if n.generation != j.binding.Generation {
-		n.generation, n.digest = j.binding.Generation, ""
+	now := inputs{generation: j.binding.Generation, kind: j.kind}
+	if j.state != nil {
+		now.registration = j.state.Registration
+	}
+	if n.inputs != now {
+		n.inputs, n.digest, n.observedVersion, n.waits = now, "", "", 0
 		n.succeeded()
 	}
 	return n

@@ -1,42 +1,76 @@
 package delivery
 
 import (
-	"encoding/json"
-
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
+	"slices"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/conditions"
 	"github.com/atoll-fleet/atoll/internal/members"
 )
 
-// observe reads how far a Deployment has rolled out.
-func observe(found *members.Copy) result {
-	var deployment struct {
-		Metadata struct{ Generation int64 }
-		Spec     struct{ Replicas int32 }
-		Status   appsv1.DeploymentStatus
+// observe reads how a copy fares.
+func (j *job) observe(found *members.Copy) result {
+	if j.kind.Err != nil {
+		return outcome(v1alpha1.CopyUnreadable, j.kind.Err.Error(), 0)
 	}
-	if err := json.Unmarshal(found.JSON, &deployment); err != nil {
-		return outcome(v1alpha1.CopyPending, "reading the copy's status: "+err.Error(), 0)
-	}
-	status, want := deployment.Status, deployment.Spec.Replicas
-	r := outcome(v1alpha1.CopyProgressing, "", 0)
-	if status.ObservedGeneration >= deployment.Metadata.Generation {
-		for _, c := range status.Conditions {
-			if c.Type == appsv1.DeploymentProgressing && c.Reason == "ProgressDeadlineExceeded" {
-				r = outcome(v1alpha1.CopyFailed, c.Message, 0)
-				break
-			}
-			if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
-				r = outcome(v1alpha1.CopyProgressing, c.Message, 0)
-			}
+	if j.notes.observedVersion != found.Version {
+		seen, err := j.kind.Observe(found.JSON)
+		if err != nil {
+			return outcome(v1alpha1.CopyUnreadable, err.Error(), maxRetry)
 		}
-		if status.UpdatedReplicas == want && status.Replicas == want && status.AvailableReplicas == want {
-			r = outcome(v1alpha1.CopyReady, "", 0)
-		}
-		r.Serving = status.AvailableReplicas
+		seen.Message = conditions.Clip(seen.Message)
+		j.notes.observedVersion, j.notes.observed = found.Version, seen
 	}
-	r.Ready = status.ReadyReplicas
+	return result{Observation: Observation{Observation: j.notes.observed}}
+}
+
+// withStatus adds to a problem what the copy, which runs on meanwhile, reports.
+func (j *job) withStatus(r result, found *members.Copy) result {
+	if r.State != "" && j.owns(found) {
+		seen := j.observe(found)
+		r.Ready, r.Status = seen.Ready, seen.Status
+	}
 	return r
+}
+
+// ended reports on an object that runs once, if it has run. Its member may delete
+// it as soon as it ends, and that is no drift to be repaired.
+func (j *job) ended(found *members.Copy) (result, bool) {
+	spec := &j.binding.Spec
+	if !spec.Once {
+		return result{}, false
+	}
+	if spec.Finished != nil {
+		return result{Observation: Finished(spec.Finished)}, true
+	}
+	last := found
+	if !j.owns(found) {
+		last = j.farewell(j.key)
+	}
+	if last != nil && last.Stamp.UID == j.binding.UID {
+		r := j.observe(last)
+		r.Current = true
+		return r, r.Finished
+	}
+
+	ran := []v1alpha1.CopyState{v1alpha1.CopyProgressing, v1alpha1.CopyReady, v1alpha1.CopyFailed}
+	seen := j.Board.Get(j.key, j.cluster)
+	if seen.Binding == j.binding.UID && seen.Finished {
+		return result{Observation: seen}, true
+	}
+	if j.owns(found) || !slices.Contains(ran, j.binding.Status.Copy(j.cluster).State) && (seen.Binding != j.binding.UID || !slices.Contains(ran, seen.State)) {
+		return result{}, false
+	}
+	lost := &v1alpha1.Finish{Failed: true, Message: "the copy was deleted while Atoll could not see it, so how it ended is unknown, and it is not run again"}
+	return result{Observation: Finished(lost)}, true
+}
+
+// Finished returns the observation that stands for a recorded end.
+func Finished(finish *v1alpha1.Finish) (o Observation) {
+	o.State, o.Message, o.Status = v1alpha1.CopyFailed, finish.Message, finish.Status
+	o.Current, o.Observed, o.Finished = true, true, true
+	if !finish.Failed {
+		o.State, o.Ready, o.Serving = v1alpha1.CopyReady, 1, 1
+	}
+	return o
 }

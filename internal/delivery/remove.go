@@ -14,9 +14,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/interpreter"
 	"github.com/atoll-fleet/atoll/internal/members"
 	"github.com/atoll-fleet/atoll/internal/render"
 )
+
+// keepsCopies reports whether a binding's copies stay where they would otherwise
+// be removed. Some kinds take data with them, and go only when a policy asks for that.
+func keepsCopies(binding *v1alpha1.ResourceBinding) bool {
+	policy := binding.Spec.OnDeletion
+	return policy == v1alpha1.DeletionKeep && binding.DeletionTimestamp != nil ||
+		policy != v1alpha1.DeletionRemoveAll && interpreter.Protected(binding.Spec.Target.GroupVersionKind().GroupKind())
+}
 
 // remove deletes the copy of a binding that has recorded the intent.
 func (j *job) remove(ctx context.Context) result {
@@ -30,6 +39,13 @@ func (j *job) remove(ctx context.Context) result {
 		if leave, err := j.leavesCopies(ctx, j.binding); err != nil || leave {
 			return result{again: time.Second}
 		}
+	}
+	// A companion leaves last, unless it is deleted from under a user that stays.
+	switch usage, user := j.usage(); {
+	case usage == usedByLeaving || usage == usedByLive && j.binding.DeletionTimestamp == nil:
+		return j.waitFor(v1alpha1.CopyRemoving, user.Ref.String()+" still uses it")
+	case usage == usedByStray && j.binding.DeletionTimestamp == nil:
+		return outcome(v1alpha1.CopyRemoved, "", 0)
 	}
 	j.notes.delivered = ""
 	gone, err := j.delete(ctx, j.copies, j.binding.Spec.Target, j.stampOf(j.binding))
@@ -92,6 +108,12 @@ func (j *job) carryOutRemovals(ctx context.Context) (again time.Duration, err er
 
 func (j *job) carryOut(ctx context.Context, spec v1alpha1.PendingRemovalSpec) (settled bool, err error) {
 	if j.binding != nil && j.binding.DeletionTimestamp == nil && j.claims(j.key, j.cluster, spec.Target) {
+		return true, nil
+	}
+	if usage, _ := j.usage(); usage == usedByLeaving {
+		return false, nil
+	}
+	if j.session.Lacks(spec.Target.GroupVersionKind().GroupKind()) {
 		return true, nil
 	}
 	copies, err := j.session.Copies(spec.Target.GroupVersionKind())

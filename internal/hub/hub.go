@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,8 +22,12 @@ type Hub struct {
 	// ID is the UID of the hub's kube-system namespace, which outlives a
 	// restore from backup and a reinstallation.
 	ID string
+	// Hosted is set when the hub is an ordinary cluster, with nodes of its own:
+	// a Deployment that is put there would run there.
+	Hosted bool
 	// Client reads from the API server, never from a cache.
 	Client    client.Client
+	Dynamic   dynamic.Interface
 	Informers cache.Informers
 	Events    events.EventRecorder
 
@@ -35,12 +40,18 @@ type Hub struct {
 
 // New returns a Hub whose stores are empty until Sync. informers must confine
 // Secrets to the system namespace.
-func New(ctx context.Context, live client.Client, informers cache.Informers, recorder events.EventRecorder) (*Hub, error) {
+func New(ctx context.Context, live client.Client, untyped dynamic.Interface, informers cache.Informers, recorder events.EventRecorder) (*Hub, error) {
 	var system corev1.Namespace
 	if err := live.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, &system); err != nil {
 		return nil, fmt.Errorf("identifying the hub: %w", err)
 	}
+	var nodes corev1.NodeList
+	if err := live.List(ctx, &nodes, client.Limit(1)); err != nil {
+		return nil, fmt.Errorf("looking for nodes on the hub: %w", err)
+	}
 	return &Hub{
+		Hosted:          len(nodes.Items) > 0,
+		Dynamic:         untyped,
 		ID:              string(system.UID),
 		Client:          live,
 		Informers:       informers,
@@ -69,20 +80,4 @@ func (h *Hub) Sync(ctx context.Context) error {
 		return err
 	}
 	return h.Bindings.Follow(ctx, h.Informers, &v1alpha1.ResourceBinding{})
-}
-
-// Uninstalling reports whether Atoll's CRDs are being deleted. That deletes
-// every workload and binding on the hub, and must not reach the members.
-func (h *Hub) Uninstalling(ctx context.Context) (bool, error) {
-	for _, plural := range []string{"globalworkloads", "resourcebindings"} {
-		crd := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}}
-		err := h.Client.Get(ctx, client.ObjectKey{Name: plural + "." + v1alpha1.GroupVersion.Group}, crd)
-		if client.IgnoreNotFound(err) != nil {
-			return false, fmt.Errorf("checking whether Atoll is being uninstalled: %w", err)
-		}
-		if err != nil || crd.DeletionTimestamp != nil {
-			return true, nil
-		}
-	}
-	return false, nil
 }

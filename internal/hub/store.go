@@ -2,7 +2,6 @@ package hub
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,6 +24,9 @@ type Object interface {
 // write returned is there at once, so nothing waits for the cache or writes
 // twice. The objects are shared, and must not be changed.
 type Store[T Object] struct {
+	// trim does to what a write returns what the informer does to its objects.
+	trim func(T)
+
 	mu        sync.RWMutex
 	objects   map[types.NamespacedName]T
 	ahead     map[types.NamespacedName]bool // from a write that the informer has not shown yet
@@ -34,7 +36,11 @@ type Store[T Object] struct {
 
 // NewStore returns an empty store.
 func NewStore[T Object]() *Store[T] {
-	return &Store[T]{objects: map[types.NamespacedName]T{}, ahead: map[types.NamespacedName]bool{}}
+	return &Store[T]{
+		trim:    func(object T) { object.SetManagedFields(nil) },
+		objects: map[types.NamespacedName]T{},
+		ahead:   map[types.NamespacedName]bool{},
+	}
 }
 
 // OnChange has listen called after each change. before is nil for a new object
@@ -47,6 +53,10 @@ func (s *Store[T]) Follow(ctx context.Context, informers cache.Informers, exampl
 	if err != nil {
 		return fmt.Errorf("watching %T: %w", example, err)
 	}
+	return s.follow(ctx, informer)
+}
+
+func (s *Store[T]) follow(ctx context.Context, informer cache.Informer) error {
 	registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
 		AddFunc:    func(event any) { s.observe(event, false) },
 		UpdateFunc: func(_, event any) { s.observe(event, false) },
@@ -56,7 +66,7 @@ func (s *Store[T]) Follow(ctx context.Context, informers cache.Informers, exampl
 		return err
 	}
 	if !toolscache.WaitFor(ctx, "", registration.HasSyncedChecker()) {
-		return errors.Join(fmt.Errorf("waiting for the cache of %T", example), ctx.Err())
+		return fmt.Errorf("waiting for a cache of the hub: %w", ctx.Err())
 	}
 	return nil
 }
@@ -85,7 +95,7 @@ func (s *Store[T]) observe(event any, deleted bool) {
 
 // Wrote records the object that a write returned.
 func (s *Store[T]) Wrote(object T) {
-	object.SetManagedFields(nil)
+	s.trim(object)
 	s.change(object, func(key types.NamespacedName, stored T) (T, bool) {
 		var none T
 		known := s.version
@@ -141,6 +151,18 @@ func (s *Store[T]) List() []T {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return slices.Collect(maps.Values(s.objects))
+}
+
+// In returns the objects of one namespace, in no order.
+func (s *Store[T]) In(namespace string) (objects []T) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for key, object := range s.objects {
+		if key.Namespace == namespace {
+			objects = append(objects, object)
+		}
+	}
+	return objects
 }
 
 // Newer compares two resource versions of one kind in one cluster. Versions

@@ -11,6 +11,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/delivery"
 	"github.com/atoll-fleet/atoll/internal/hub"
+	"github.com/atoll-fleet/atoll/internal/kinds"
 	"github.com/atoll-fleet/atoll/internal/members"
 	"github.com/atoll-fleet/atoll/internal/revisions"
 	"github.com/atoll-fleet/atoll/internal/scheduler"
@@ -23,11 +24,12 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	registry := prometheus.NewRegistry()
 	ledger := capacity.NewLedger()
 	store := revisions.NewStore(h.Client)
-	door := source.NewWorkloads(h)
+	known := kinds.NewRegistry(h)
 	fleet := members.NewFleet(ctx, h, ledger, options.AllowedExecPlugins, registry)
-	dispatcher := delivery.NewDispatcher(h, fleet, store, registry)
-	placer := scheduler.New(scheduler.Inputs{Hub: h, Door: door, Fleet: fleet, Ledger: ledger, Revisions: store, Copies: dispatcher.Board}, registry)
-	workloads := status.NewWorkloads(h, door, fleet, placer.Verdicts, dispatcher.Board)
+	catalog := source.NewCatalog(h, known, fleet)
+	dispatcher := delivery.NewDispatcher(h, fleet, known, store, registry)
+	placer := scheduler.New(scheduler.Inputs{Hub: h, Catalog: catalog, Fleet: fleet, Ledger: ledger, Revisions: store, Copies: dispatcher.Board}, registry)
+	workloads := status.NewWorkloads(h, catalog, fleet, placer.Verdicts, dispatcher.Board)
 	clusters := status.NewClusters(h, fleet, ledger, dispatcher)
 
 	registry.MustRegister(status.NewFleetCollector(fleet))
@@ -36,17 +38,16 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	}
 	defer metrics.Registry.Unregister(registry)
 
-	if err := h.Sync(ctx); err != nil {
-		return err
-	}
-	if err := door.Sync(ctx); err != nil {
-		return err
+	for _, sync := range []func(context.Context) error{h.Sync, known.Sync, catalog.Sync} {
+		if err := sync(ctx); err != nil {
+			return err
+		}
 	}
 	synced()
-	logr.FromContextOrDiscard(ctx).Info("Leading", "members", len(fleet.States()), "bindings", len(h.Bindings.List()))
+	logr.FromContextOrDiscard(ctx).Info("Leading", "hosted", h.Hosted, "members", len(fleet.States()), "bindings", len(h.Bindings.List()))
 
 	var running sync.WaitGroup
-	for _, run := range []func(context.Context){placer.Run, dispatcher.Run, workloads.Run, clusters.Run} {
+	for _, run := range []func(context.Context){known.Run, catalog.Run, placer.Run, dispatcher.Run, workloads.Run, clusters.Run} {
 		running.Go(func() { run(ctx) })
 	}
 	running.Wait()

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,9 +16,11 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -72,11 +77,22 @@ func checkHub(ctx context.Context, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	switch _, err = apis.ServerResourcesForGroupVersionWithContext(ctx, v1alpha1.GroupVersion.String()); {
+	served, err := apis.ServerResourcesForGroupVersionWithContext(ctx, v1alpha1.GroupVersion.String())
+	switch {
 	case apierrors.IsNotFound(err):
 		return fmt.Errorf("the hub at %s does not serve %s: run `atoll install`", config.Host, v1alpha1.GroupVersion)
 	case err != nil:
 		return fmt.Errorf("reaching the hub at %s: %w", config.Host, err)
+	}
+	scheme := runtime.NewScheme()
+	if err := v1alpha1.AddToScheme(scheme); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(scheme.KnownTypes(v1alpha1.GroupVersion))) {
+		kind, isList := strings.CutSuffix(name, "List")
+		if isList && !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind }) {
+			return fmt.Errorf("the hub at %s does not serve the kind %s: run `atoll install`", config.Host, kind)
+		}
 	}
 	return nil
 }
@@ -110,6 +126,11 @@ func serve(ctx context.Context, config *rest.Config, options Options) (led bool,
 		return false, err
 	}
 
+	untyped, err := dynamic.NewForConfigAndClient(config, mgr.GetHTTPClient())
+	if err != nil {
+		return false, err
+	}
+
 	// A standby is ready, so that a rolling update can proceed. A leader is once it has caught up.
 	var leading, synced atomic.Bool
 	ready := func(*http.Request) error {
@@ -125,7 +146,7 @@ func serve(ctx context.Context, config *rest.Config, options Options) (led bool,
 		leading.Store(true)
 		ctx, cancel := context.WithCancel(logr.NewContext(ctx, log))
 		defer cancel()
-		h, err := hub.New(ctx, live, mgr.GetCache(), mgr.GetEventRecorder(v1alpha1.FieldManager))
+		h, err := hub.New(ctx, live, untyped, mgr.GetCache(), mgr.GetEventRecorder(v1alpha1.FieldManager))
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +25,8 @@ type Copy struct {
 	Version  string
 	Deleting bool
 	Stamp    render.Stamp
+	// Companions are the keys of its companions' bindings, with commas between.
+	Companions string
 	// Managers says who owns which fields, status aside.
 	Managers []metav1.ManagedFieldsEntry
 	// JSON is the object without its managed fields.
@@ -36,15 +39,22 @@ func NewCopy(object *unstructured.Unstructured) *Copy {
 		Ref: v1alpha1.ObjectReference{
 			APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName(),
 		},
-		UID:      object.GetUID(),
-		Version:  object.GetResourceVersion(),
-		Deleting: object.GetDeletionTimestamp() != nil,
-		Stamp:    render.StampOn(object),
-		Managers: slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" }),
+		UID:        object.GetUID(),
+		Version:    object.GetResourceVersion(),
+		Deleting:   object.GetDeletionTimestamp() != nil,
+		Stamp:      render.StampOn(object),
+		Companions: object.GetAnnotations()[v1alpha1.CompanionsAnnotation],
+		Managers:   slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" }),
 	}
 	object.SetManagedFields(nil)
 	c.JSON, _ = json.Marshal(object.Object) // It has just been read from JSON.
 	return c
+}
+
+// Object returns the copy, without its managed fields.
+func (c *Copy) Object() (*unstructured.Unstructured, error) {
+	object := &unstructured.Unstructured{}
+	return object, object.UnmarshalJSON(c.JSON)
 }
 
 // Copies is the objects of one kind in one member that bear this hub's label.
@@ -81,6 +91,18 @@ func (c *Copies) List() []*Copy {
 	return slices.Collect(maps.Values(c.items))
 }
 
+// Naming returns the copies whose Companions contain some text.
+func (c *Copies) Naming(text string) (naming []*Copy) {
+	c.lock.RLock()
+	defer c.lock.RUnlock()
+	for _, item := range c.items {
+		if strings.Contains(item.Companions, text) {
+			naming = append(naming, item)
+		}
+	}
+	return naming
+}
+
 func (c *Copies) replace(items []*Copy, version string) {
 	next := make(map[types.NamespacedName]*Copy, len(items))
 	for _, item := range items {
@@ -114,6 +136,9 @@ func (c *Copies) set(item *Copy, version string) {
 }
 
 func (c *Copies) remove(item *Copy, version string) {
+	// Listeners see the last state before anyone can see it gone: it may say how a Job ended.
+	item.Deleting = true
+	c.notify(item)
 	c.lock.Lock()
 	delete(c.items, keyOf(item.Ref))
 	c.version = version

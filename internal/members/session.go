@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -50,7 +51,9 @@ type Session struct {
 	mu        sync.RWMutex
 	resources map[schema.GroupVersionKind]string
 	missed    bool // someone has asked for a kind that is not in resources
-	copies    map[schema.GroupVersionKind]*Copies
+	// silentGroups failed to answer the last discovery.
+	silentGroups map[string]bool
+	copies       map[schema.GroupVersionKind]*Copies
 }
 
 // hooks is what a session needs of its owner.
@@ -177,6 +180,10 @@ func (s *Session) discover() error {
 			resources[kind] = name
 		}
 	}
+	s.silentGroups = map[string]bool{}
+	for version := range failed {
+		s.silentGroups[version.Group] = true
+	}
 	changed := s.resources != nil && !maps.Equal(s.resources, resources)
 	s.resources, s.missed = resources, s.missed && !changed
 	s.mu.Unlock()
@@ -184,6 +191,14 @@ func (s *Session) discover() error {
 		s.changed()
 	}
 	return nil
+}
+
+// doubt has discovery run again soon: a kind has come or gone.
+func (s *Session) doubt() {
+	s.mu.Lock()
+	s.missed = true
+	s.mu.Unlock()
+	s.suspect()
 }
 
 // rediscover looks again if someone is waiting for a kind.
@@ -202,8 +217,24 @@ func (s *Session) Serves(kind schema.GroupVersionKind) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_, served := s.resources[kind]
+	if !served && !s.missed {
+		s.suspect() // Its CRD may have arrived since the last look.
+	}
 	s.missed = s.missed || !served
 	return served
+}
+
+// Lacks reports whether the member is known to have no API for a kind in any
+// version, and so no objects of it. A gap in discovery is not such knowledge.
+func (s *Session) Lacks(kind schema.GroupKind) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for served := range s.resources {
+		if served.GroupKind() == kind {
+			return false
+		}
+	}
+	return !s.silentGroups[kind.Group]
 }
 
 // Copies returns the cache of a kind, and starts it on first use. It may be
@@ -219,10 +250,19 @@ func (s *Session) Copies(kind schema.GroupVersionKind) (*Copies, error) {
 	}
 	resource := kind.GroupVersion().WithResource(s.resources[kind])
 	c := &Copies{Objects: s.objects.Resource(resource), Metadata: s.metadata.Resource(resource), notify: s.copy}
+	if kind.Kind == "CustomResourceDefinition" {
+		c.notify = func(crd *Copy) {
+			s.copy(crd)
+			s.doubt()
+		}
+	}
 	var trusted bool // Only the mirror's goroutine touches it.
 	c.mirrorState = newMirrorState(resource.GroupResource().String(), func() {
 		if was := trusted; !was || c.Err() != nil {
 			trusted = c.Err() == nil
+			if apierrors.IsNotFound(c.Err()) {
+				s.doubt()
+			}
 			s.changed()
 		}
 	})

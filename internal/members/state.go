@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/override"
 )
 
 const (
@@ -61,6 +62,11 @@ func (s State) with(registration *v1alpha1.ClusterRegistration) State {
 		}
 	}
 	return s
+}
+
+// Variables returns the member as overrides see it.
+func (s *State) Variables() override.Cluster {
+	return override.Cluster{Name: s.Name, Region: s.Registration.Spec.Region, Labels: s.Labels}
 }
 
 // verdict is the outcome of a probe that succeeded, or confirmed a failure.

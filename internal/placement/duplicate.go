@@ -38,7 +38,7 @@ func duplicate(ranked []*candidate, demand Demand) (plan Plan) {
 
 	for _, c := range ordered {
 		switch {
-		case c.held == 0 || c.share > 0 || full == 0:
+		case c.held == 0 || c.share > 0 || full == 0 || demand.FollowsOnly:
 		case c.Health == Lost && c.reason == Unhealthy && !c.Unregistered:
 			// No other cluster stands in for a lost one, unless maxClusters made it wait its turn.
 			if demand.Rules.MaxClusters != nil && newcomers > 0 {
@@ -54,7 +54,7 @@ func duplicate(ranked []*candidate, demand Demand) (plan Plan) {
 			chosen++
 		}
 	}
-	if chosen == 0 {
+	if chosen == 0 && !demand.FollowsOnly {
 		plan.Unplaced = full
 	}
 	return plan

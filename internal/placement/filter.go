@@ -39,6 +39,8 @@ type candidate struct {
 	*Cluster
 	reason   Reason
 	evicting bool
+	anchored bool // it would be evicting, but for the demand's Anchor
+	familiar bool
 
 	held  int32 // its share in the current decision
 	share int32 // its share in the plan so far
@@ -98,8 +100,17 @@ func judge(cluster *Cluster, demand Demand) candidate {
 		held:    demand.Current[cluster.Name],
 		weight:  rules.weights[cluster.Name],
 	}
+	c.familiar = c.held > 0 || slices.Contains(demand.Familiar, cluster.Name)
+	if slices.Contains(demand.Follows, cluster.Name) {
+		c.reason, c.soft, c.hard, c.share = Eligible, demand.Replicas, demand.Replicas, demand.Replicas
+		return c
+	}
+	if demand.FollowsOnly {
+		c.reason = NotNamed
+	}
+	excluded := c.reason != Eligible
 	switch {
-	case c.reason != Eligible:
+	case excluded:
 		c.evicting = true
 	case rules.untolerated(cluster, v1alpha1.TaintNoExecute):
 		c.reason, c.evicting = Tainted, true
@@ -112,12 +123,15 @@ func judge(cluster *Cluster, demand Demand) candidate {
 	case cluster.Room.Fits == 0:
 		c.reason = NoRoom
 	}
+	if c.evicting && c.held > 0 && (demand.Anchor == Fixed || demand.Anchor == Anchored && !excluded) {
+		c.evicting, c.anchored = false, true
+	}
 	if c.evicting {
 		return c
 	}
 
 	keep := c.held
-	if demand.Resized && cluster.Health == Healthy {
+	if demand.Resized && cluster.Health == Healthy && demand.Anchor == Free {
 		keep = min(keep, cluster.Room.Fits)
 	}
 	c.soft, c.hard = keep, keep

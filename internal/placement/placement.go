@@ -87,7 +87,28 @@ type Demand struct {
 	// Resized is set when a replica needs more than it did, so that a cluster's
 	// present share is no longer known to fit.
 	Resized bool
+
+	// Anchor says what may take replicas away from a cluster that holds them.
+	Anchor Anchor
+	// Familiar are clusters that hold no share but may hold its data. They rank as holders do.
+	Familiar []string
+	// Follows are clusters that get the full count whatever their state, under
+	// Duplicate. With FollowsOnly no other does.
+	Follows     []string
+	FollowsOnly bool
 }
+
+// Anchor is how firmly replicas are tied to their clusters.
+type Anchor int
+
+const (
+	// Free replicas move for any reason.
+	Free Anchor = iota
+	// Anchored replicas leave only a cluster that the rules exclude.
+	Anchored
+	// Fixed replicas never leave.
+	Fixed
+)
 
 // Plan is the planner's answer.
 type Plan struct {
@@ -96,6 +117,8 @@ type Plan struct {
 	Unplaced int32
 	// Stranded counts replicas that ought to move, and stay for want of a destination.
 	Stranded int32
+	// Anchored counts replicas that ought to move, and stay because of their Anchor.
+	Anchored int32
 	// Cramped is set when more room could give a different plan.
 	Cramped bool
 	// Deferred is set when a move was skipped, since only a part of it fits and
@@ -111,7 +134,7 @@ type Plan struct {
 // Place divides a demand's replicas among the fleet.
 func Place(fleet []Cluster, demand Demand) Plan {
 	candidates := filter(fleet, demand)
-	if demand.Rules.exceeded(candidates) {
+	if demand.Anchor != Fixed && demand.Rules.exceeded(candidates) {
 		for _, c := range candidates {
 			c.share = 0
 		}
@@ -131,6 +154,9 @@ func Place(fleet []Cluster, demand Demand) Plan {
 	for _, c := range candidates {
 		if c.share > 0 {
 			plan.Shares[c.Name] = c.share
+		}
+		if c.anchored {
+			plan.Anchored += c.share
 		}
 		if demand.Resized && c.Health == Healthy && c.share > c.Room.Fits {
 			plan.Overfull = true

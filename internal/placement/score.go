@@ -33,7 +33,7 @@ func rank(candidates []*candidate, demand Demand) {
 		if order := cmp.Or(
 			first(a.soft > 0, b.soft > 0),
 			cmp.Compare(a.region, b.region),
-			first(a.held > 0, b.held > 0),
+			first(a.familiar, b.familiar),
 			cmp.Compare(b.score, a.score),
 			cmp.Compare(a.tie, b.tie),
 		); order != 0 {

@@ -7,9 +7,18 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/interpreter"
+	"github.com/atoll-fleet/atoll/internal/override"
 )
+
+// overridesKey is where a manifest's JSON holds its overrides, beside the object's own fields.
+const overridesKey = "atoll.io/overrides"
 
 // Manifest is one revision of what a source sends to members, before anything
 // is fitted to a cluster. It is kept as JSON, at a fraction of a map's size.
@@ -19,22 +28,55 @@ type Manifest struct {
 	Revision string
 }
 
-// NewManifest freezes an object.
-func NewManifest(object *unstructured.Unstructured) (Manifest, error) {
-	data, err := json.Marshal(object.Object)
-	if err != nil {
-		return Manifest{}, err
+// NewManifest freezes an object with the overrides that apply to it, so that an
+// edit of either makes a new revision.
+func NewManifest(object *unstructured.Unstructured, overrides ...override.Rule) (Manifest, error) {
+	fields := object.Object
+	if len(overrides) > 0 {
+		fields = maps.Clone(fields)
+		fields[overridesKey] = overrides
 	}
-	return Manifest{JSON: data, Revision: digest(data)}, nil
+	data, err := json.Marshal(fields)
+	if err != nil || len(overrides) == 0 {
+		return Manifest{JSON: data, Revision: digest(data)}, err
+	}
+	return ReadManifest(data)
 }
 
-// Object returns a fresh copy of the manifest's object.
-func (m Manifest) Object() (*unstructured.Unstructured, error) {
+// ReadManifest takes a manifest's JSON back, however it was formatted meanwhile.
+func ReadManifest(data []byte) (Manifest, error) {
+	object := &unstructured.Unstructured{}
+	if err := object.UnmarshalJSON(data); err != nil {
+		return Manifest{}, err
+	}
+	return NewManifest(object)
+}
+
+// Concealed returns the manifest with a revision that changes along with a
+// version and tells nothing of the content. A hash of a Secret could be guessed at.
+func (m Manifest) Concealed(version string, overrides []override.Rule) (Manifest, error) {
+	data, err := json.Marshal(overrides)
+	m.Revision = digest(append(data, version...))
+	return m, err
+}
+
+// Open returns a fresh copy of the manifest's object, and its overrides.
+func (m Manifest) Open() (*unstructured.Unstructured, []override.Rule, error) {
 	object := &unstructured.Unstructured{}
 	if err := object.UnmarshalJSON(m.JSON); err != nil {
-		return nil, fmt.Errorf("reading revision %s: %w", m.Revision, err)
+		return nil, nil, fmt.Errorf("reading revision %s: %w", m.Revision, err)
 	}
-	return object, nil
+	if object.Object[overridesKey] == nil {
+		return object, nil, nil
+	}
+	delete(object.Object, overridesKey)
+	var frozen struct {
+		Overrides []override.Rule `json:"atoll.io/overrides"`
+	}
+	if err := json.Unmarshal(m.JSON, &frozen); err != nil {
+		return nil, nil, fmt.Errorf("reading the overrides of revision %s: %w", m.Revision, err)
+	}
+	return object, frozen.Overrides, nil
 }
 
 // Work is the manifest for one cluster, without its stamp.
@@ -44,14 +86,27 @@ type Work struct {
 	Digest string
 }
 
-// For returns the work of a cluster that is to run some replicas.
-func For(manifest Manifest, replicas int32) (Work, error) {
-	object, err := manifest.Object()
+// For returns one member's work: the manifest, then the member's share of the
+// replicas, then the overrides.
+func For(manifest Manifest, kind interpreter.Interpreter, spec *v1alpha1.ResourceBindingSpec, cluster override.Cluster) (Work, error) {
+	object, overrides, err := manifest.Open()
 	if err != nil {
 		return Work{}, err
 	}
-	if err := unstructured.SetNestedField(object.Object, int64(replicas), "spec", "replicas"); err != nil {
+	if assignment, _ := spec.Assignment(cluster.Name); !spec.Whole {
+		if object, err = kind.Revise(object, assignment.Running()); err != nil {
+			return Work{}, err
+		}
+	}
+	if object, err = override.Apply(object, overrides, cluster); err != nil {
 		return Work{}, err
+	}
+	if len(spec.Companions) > 0 {
+		keys := make([]string, len(spec.Companions))
+		for i, companion := range spec.Companions {
+			keys[i] = BindingKey(companion).String()
+		}
+		object.SetAnnotations(merged(object.GetAnnotations(), map[string]string{v1alpha1.CompanionsAnnotation: strings.Join(keys, ",")}))
 	}
 	frozen, err := NewManifest(object)
 	return Work{Object: object, Digest: frozen.Revision}, err

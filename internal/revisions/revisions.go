@@ -1,4 +1,4 @@
-// Package revisions hands delivery the manifest that a binding pins.
+// Package revisions hands delivery the manifests that a binding pins.
 //
 // That is nearly always the source as it stands, so it lives in memory and the
 // scheduler offers it again after a restart. Only a revision that must outlive
@@ -9,9 +9,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -20,6 +22,19 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/render"
 )
+
+// Pinned returns the revisions that a spec refers to, in order.
+func Pinned(spec *v1alpha1.ResourceBindingSpec) []string {
+	pinned := []string{spec.Revision}
+	if spec.Rollout != nil {
+		pinned = append(pinned, spec.Rollout.Stable)
+	}
+	for _, a := range spec.Clusters {
+		pinned = append(pinned, a.Revision)
+	}
+	slices.Sort(pinned)
+	return slices.DeleteFunc(slices.Compact(pinned), func(revision string) bool { return revision == "" })
+}
 
 // Store holds the live revisions of every binding.
 type Store struct {
@@ -32,8 +47,8 @@ type Store struct {
 
 type history struct {
 	manifests map[string]render.Manifest
-	// kept is the revision that has been settled on the hub: saved, or found to be lost.
-	kept string
+	// kept are the revisions that have been settled on the hub: saved, or found to be lost.
+	kept []string
 }
 
 // NewStore returns an empty store.
@@ -41,7 +56,7 @@ func NewStore(c client.Client) *Store {
 	return &Store{client: c, bindings: map[types.NamespacedName]*history{}}
 }
 
-// OnArrival has listen called when the revision that a binding pins becomes available.
+// OnArrival has listen called when a revision that a binding pins becomes available.
 func (s *Store) OnArrival(listen func(key types.NamespacedName)) {
 	s.listeners = append(s.listeners, listen)
 }
@@ -56,15 +71,15 @@ func (s *Store) Get(key types.NamespacedName, revision string) (manifest render.
 	return manifest, found
 }
 
-// Offer adds a manifest, and drops all others but the pinned one.
-func (s *Store) Offer(key types.NamespacedName, manifest render.Manifest, pinned string) {
+// Offer adds a manifest, and drops all others but the pinned ones.
+func (s *Store) Offer(key types.NamespacedName, manifest render.Manifest, pinned []string) {
 	s.mu.Lock()
 	h := s.history(key)
 	_, had := h.manifests[manifest.Revision]
-	maps.DeleteFunc(h.manifests, func(revision string, _ render.Manifest) bool { return revision != pinned })
+	maps.DeleteFunc(h.manifests, func(revision string, _ render.Manifest) bool { return !slices.Contains(pinned, revision) })
 	h.manifests[manifest.Revision] = manifest
 	s.mu.Unlock()
-	if !had && manifest.Revision == pinned {
+	if !had && slices.Contains(pinned, manifest.Revision) {
 		for _, listen := range s.listeners {
 			listen(key)
 		}
@@ -85,59 +100,77 @@ func (s *Store) history(key types.NamespacedName) *history {
 	return s.bindings[key]
 }
 
-// Kept returns the revision of a binding that is settled on the hub, if any.
-func (s *Store) Kept(key types.NamespacedName) string {
+// Kept returns the revisions of a binding that are settled on the hub. It is shared.
+func (s *Store) Kept(key types.NamespacedName) []string {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if h := s.bindings[key]; h != nil {
 		return h.kept
 	}
-	return ""
+	return nil
 }
 
-// Keep makes one revision of a binding outlast a restart, in place of any other,
-// and brings it back after one. The empty revision keeps none.
-func (s *Store) Keep(ctx context.Context, binding *v1alpha1.ResourceBinding, revision string) error {
+// Settled reports whether a revision that is not in the store can no longer be expected.
+func (s *Store) Settled(key types.NamespacedName, revision string) bool {
+	return slices.Contains(s.Kept(key), revision)
+}
+
+// Keep makes some revisions of a binding outlast a restart, in place of any
+// others, and brings them back after one. Those of a Secret are never written.
+func (s *Store) Keep(ctx context.Context, binding *v1alpha1.ResourceBinding, revisions []string) error {
 	key := client.ObjectKeyFromObject(binding)
-	kept := s.Kept(key)
-	if kept == revision {
-		return nil
-	}
-	if kept != "" {
-		if err := s.client.Delete(ctx, record(binding, kept)); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("deleting revision %s: %w", kept, err)
-		}
-	}
-	if revision != "" {
-		if err := s.settle(ctx, binding, revision); err != nil {
-			return fmt.Errorf("keeping revision %s: %w", revision, err)
+	if target := binding.Spec.Target; target.APIVersion != "v1" || target.Kind != "Secret" {
+		if err := s.replace(ctx, binding, s.Kept(key), revisions); err != nil {
+			return err
 		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.history(key).kept = revision
+	s.history(key).kept = revisions
 	return nil
 }
 
+func (s *Store) replace(ctx context.Context, binding *v1alpha1.ResourceBinding, before, after []string) error {
+	for _, revision := range after {
+		if slices.Contains(before, revision) {
+			continue
+		}
+		if err := s.settle(ctx, binding, revision); err != nil {
+			return fmt.Errorf("keeping revision %s: %w", revision, err)
+		}
+	}
+	for _, revision := range before {
+		if slices.Contains(after, revision) {
+			continue
+		}
+		if err := s.client.Delete(ctx, record(binding, revision)); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("deleting revision %s: %w", revision, err)
+		}
+	}
+	return nil
+}
+
+// settle saves a revision that is only in memory, and loads one that is only on the hub.
 func (s *Store) settle(ctx context.Context, binding *v1alpha1.ResourceBinding, revision string) error {
 	key, saved := client.ObjectKeyFromObject(binding), record(binding, revision)
-	if manifest, found := s.Get(key, revision); found {
+	manifest, inMemory := s.Get(key, revision)
+	switch err := s.client.Get(ctx, client.ObjectKeyFromObject(saved), saved); {
+	case apierrors.IsNotFound(err) && inMemory:
 		saved.Data = runtime.RawExtension{Raw: manifest.JSON}
-		return client.IgnoreAlreadyExists(s.client.Create(ctx, saved))
-	}
-	if err := s.client.Get(ctx, client.ObjectKeyFromObject(saved), saved); err != nil {
+		return s.client.Create(ctx, saved)
+	case err != nil || inMemory:
 		return client.IgnoreNotFound(err)
 	}
-	object, err := render.Manifest{JSON: saved.Data.Raw, Revision: revision}.Object()
-	if err != nil {
-		return err
-	}
 	// Tenants can write ControllerRevisions. One that has been tampered with has another hash.
-	manifest, err := render.NewManifest(object)
-	if err == nil && manifest.Revision == revision {
-		s.Offer(key, manifest, revision)
+	if manifest, err := render.ReadManifest(saved.Data.Raw); err == nil && manifest.Revision == revision {
+		s.mu.Lock()
+		s.history(key).manifests[revision] = manifest
+		s.mu.Unlock()
+		for _, listen := range s.listeners {
+			listen(key)
+		}
 	}
-	return err
+	return nil
 }
 
 func record(binding *v1alpha1.ResourceBinding, revision string) *appsv1.ControllerRevision {

@@ -12,22 +12,31 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/hub"
+	"github.com/atoll-fleet/atoll/internal/revisions"
 )
 
 // commit returns the write that records a ruling, or nil if the hub has it already.
 func (s *Scheduler) commit(r *ruling) write {
-	// A revision needs keeping once its source has moved on without it.
-	var keep string
-	if r.spec.Revision != r.demand.Manifest.Revision {
-		keep = r.spec.Revision
+	if r.demand.FollowsOnly && len(r.spec.Clusters) == 0 {
+		// A companion without users needs no record.
+		if r.binding == nil {
+			return nil
+		}
+		return func(ctx context.Context) error { return s.discard(ctx, r.binding) }
 	}
-	if r.binding != nil && len(r.changes()) == 0 && s.Door.Held(r.demand) && s.Revisions.Kept(r.key) == keep {
+	// A revision needs keeping once its source has moved on without it, and
+	// before then where the next edit will be staged.
+	keep := revisions.Pinned(&r.spec)
+	if r.demand.Invalid == nil && len(r.demand.Rollout.Stages) == 0 {
+		keep = slices.DeleteFunc(keep, func(revision string) bool { return revision == r.demand.Manifest.Revision })
+	}
+	if r.binding != nil && len(r.changes()) == 0 && s.Catalog.Held(r.demand, true) && slices.Equal(s.Revisions.Kept(r.key), keep) {
 		s.Verdicts.set(r.key, r.verdict(r.binding))
 		return nil
 	}
 
 	return func(ctx context.Context) error {
-		if err := s.Door.Hold(ctx, r.demand, true); err != nil {
+		if err := s.Catalog.Hold(ctx, r.demand, true); err != nil {
 			return fmt.Errorf("adding the finalizer to %s: %w", r.demand.Source, err)
 		}
 		binding, err := s.store(ctx, r)
@@ -59,6 +68,12 @@ func (s *Scheduler) store(ctx context.Context, r *ruling) (*v1alpha1.ResourceBin
 	changes := r.changes()
 	if len(changes) == 0 {
 		return r.binding, nil
+	}
+	if len(r.binding.OwnerReferences) == 0 {
+		// The tie may have been cut to orphan the copies, by a deletion that the cache has yet to show.
+		if live, err := s.liveSource(ctx, &r.spec); err != nil || live == nil || live.DeletionTimestamp != nil {
+			return r.binding, err
+		}
 	}
 	// The generation, unlike the resource version, does not move with status.
 	return s.Hub.Bindings.Patch(ctx, s.Hub.Client, r.binding, append([]hub.Op{hub.Expect("/metadata/generation", r.binding.Generation)}, changes...)...)

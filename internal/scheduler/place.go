@@ -3,15 +3,16 @@ package scheduler
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/members"
 	"github.com/atoll-fleet/atoll/internal/placement"
+	"github.com/atoll-fleet/atoll/internal/revisions"
 	"github.com/atoll-fleet/atoll/internal/source"
 )
 
@@ -33,6 +34,7 @@ func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, bindi
 	}
 	previous := r.spec
 	r.spec.Source, r.spec.SourceUID, r.spec.Target = demand.Source, demand.Object.GetUID(), demand.Target
+	r.spec.Policy, r.spec.Handling, r.spec.Released = demand.Policy, demand.Handling, false
 
 	priority, known := s.priorityOf(demand, binding)
 	var classless decision.Wait
@@ -48,19 +50,20 @@ func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, bindi
 	case !known && previous.Revision == "":
 		r.wait, r.spec.Replicas = classless, demand.Replicas
 	default:
-		s.Revisions.Offer(key, demand.Manifest, previous.Revision)
+		s.Revisions.Offer(key, demand.Manifest, revisions.Pinned(&previous))
 		if until := s.connecting(demand); now.Before(until) {
 			s.queue.park(key)
 			s.queue.addAt(key, until)
 			return nil
 		}
 		r.spec.Priority = priority
+		s.recordFinish(r)
 		s.decide(r, now)
 		r.wait = cmp.Or(r.wait, classless)
 	}
 
 	// Until the write is confirmed, either decision may be the one that stands.
-	s.Ledger.Set(key, claimOf(r.spec, previous.Clusters))
+	s.charge(key, &r.spec, previous.Clusters)
 	return s.commit(r)
 }
 
@@ -71,25 +74,49 @@ func (s *Scheduler) connecting(demand *source.Demand) (until time.Time) {
 			continue
 		}
 		cluster := clusterOf(state)
-		if at := state.Appeared.Add(members.ConnectGrace); at.After(until) && demand.Rules.Exclusion(&cluster, demand.Target.Namespace) == placement.Eligible {
+		if at := state.Appeared.Add(members.ConnectGrace); at.After(until) && demand.Rules.Exclusion(&cluster, demand.Target.Within()) == placement.Eligible {
 			until = at
 		}
 	}
 	return until
 }
 
+// recordFinish makes the end of an object that runs once durable, so that
+// neither the repair of drift nor a failover runs it again.
+func (s *Scheduler) recordFinish(r *ruling) {
+	if !r.spec.Once || r.spec.Finished != nil {
+		return
+	}
+	for _, a := range r.spec.Clusters {
+		if seen := s.Copies.Get(r.key, a.Name); seen.Binding == r.binding.UID && seen.Finished {
+			r.spec.Finished = &v1alpha1.Finish{Cluster: a.Name, Failed: seen.State == v1alpha1.CopyFailed, Message: seen.Message, Status: seen.Status}
+			return
+		}
+	}
+}
+
 // decide fills in a ruling's spec. A revision whose replicas have outgrown the
 // fleet is not let in: the previous one goes on being scaled and failed over.
 func (s *Scheduler) decide(r *ruling, now time.Time) {
 	started := time.Now()
-	shape, previous := capacity.NewShape(r.demand.Requirements), capacity.NewShape(r.spec.Requirements)
-	outcome := decision.Decide(s.snapshot(r, shape, r.spec.Revision != "" && shape.Exceeds(previous), now))
+	wanted, held := sizeOf(r.demand), sizeIn(&r.spec)
+	in := s.snapshot(r, wanted, now)
+	in.Revision, in.Demand.Resized = r.demand.Manifest.Revision, r.spec.Revision != "" && wanted.outgrows(held, r.spec.Clusters)
+	outcome := decision.Decide(in)
 	r.wait = decision.Explain(outcome.Plan, r.demand.Rules)
 	if outcome.Plan.Overfull {
-		outcome = decision.Decide(s.snapshot(r, previous, false, now))
+		in = s.snapshot(r, held, now)
+		in.Revision = r.spec.Revision
+		outcome = decision.Decide(in)
 		outcome.AwaitsRoom = true
+		held.record(&outcome.Spec)
 	} else {
-		outcome.Spec.Revision, outcome.Spec.Requirements = r.demand.Manifest.Revision, r.demand.Requirements
+		wanted.record(&outcome.Spec)
+		outcome.Spec.Once, outcome.Spec.Companions = r.demand.Needs.Once, s.companions(r, &outcome.Spec)
+	}
+	if r.demand.Whole() && len(r.demand.Needs.Components) == 0 {
+		// What runs nothing comes and goes with its clusters, which is no news.
+		outcome.Spec.LastMove, outcome.Moved = nil, false
 	}
 	r.spec, r.moved = outcome.Spec, outcome.Moved
 	s.metrics.decisions.Observe(time.Since(started).Seconds())
@@ -108,62 +135,24 @@ func (s *Scheduler) decide(r *ruling, now time.Time) {
 	}
 }
 
-// snapshot gathers the fleet as it looks to one demand.
-func (s *Scheduler) snapshot(r *ruling, shape *capacity.Shape, resized bool, now time.Time) decision.Input {
-	in := decision.Input{
-		Now:      now,
-		Created:  r.demand.Object.GetCreationTimestamp().Time,
-		Previous: r.spec,
-		Demand: placement.Demand{
-			Key: r.key.String(), Namespace: r.demand.Target.Namespace, Replicas: r.demand.Replicas, Rules: r.demand.Rules, Resized: resized,
-		},
-		MayFailBack: s.returning.open(now),
-	}
-	kind, registered := r.spec.Target.GroupVersionKind(), map[string]bool{}
-	for _, state := range s.Fleet.States() {
-		m := decision.Member{Cluster: clusterOf(state), Outages: state.Outages}
-		m.Price = shape.Price(state.Registration.Spec.Cost)
-		if !state.Healthy {
-			m.Since = state.Since
-		} else if room, known := s.Ledger.Room(state.Name, r.key, ownerOf(r.spec.Target), shape, r.demand.Replicas); known {
-			m.Health, m.Since, m.Room, m.LacksAPI = placement.Healthy, state.Since, room, !state.Session.Serves(kind)
-			if seen := s.Copies.Get(r.key, state.Name); seen.Describes(r.binding) {
-				m.Ready, m.Removed = seen.Serving, seen.State == v1alpha1.CopyRemoved
-			}
-		}
-		in.Members, registered[state.Name] = append(in.Members, m), true
-	}
-	for _, a := range r.spec.Clusters {
-		if !registered[a.Name] {
-			cluster := placement.Cluster{Name: a.Name, Health: placement.Silent, Unregistered: true}
-			in.Members = append(in.Members, decision.Member{Cluster: cluster, Since: s.Fleet.Departed(a.Name)})
+// companions adds to the demand's companions those of earlier revisions, for as
+// long as pods of these may still run.
+func (s *Scheduler) companions(r *ruling, next *v1alpha1.ResourceBindingSpec) []v1alpha1.ObjectReference {
+	companions := r.demand.Companions
+	rolledOut := next.Rollout == nil && next.Revision == r.spec.Revision && !slices.ContainsFunc(r.spec.Clusters, func(a v1alpha1.Assignment) bool {
+		seen := s.Copies.Get(r.key, a.Name)
+		return a.Replicas > 0 && (!seen.Describes(r.binding) || seen.State != v1alpha1.CopyReady)
+	})
+	for _, old := range r.spec.Companions {
+		if !rolledOut && !slices.Contains(companions, old) && s.Catalog.Exists(old) {
+			companions = append(slices.Clone(companions), old)
 		}
 	}
-	// Read last, so that it is no older than the states.
-	in.Reconnected = s.Fleet.Reconnected()
-	return in
+	return companions
 }
 
-// clusterOf describes a member as silent, which it is until its room is known.
-func clusterOf(state *members.State) placement.Cluster {
-	spec := &state.Registration.Spec
-	return placement.Cluster{
-		Name: state.Name, Region: spec.Region, Labels: state.Labels, Taints: spec.Taints, AllowedNamespaces: spec.AllowedNamespaces,
-		Health: placement.Silent,
-	}
-}
-
-func ownerOf(target v1alpha1.ObjectReference) capacity.Owner {
-	return capacity.Owner{Kind: target.Kind, Namespace: target.Namespace, Name: target.Name}
-}
-
-// claimOf returns the room that a spec takes, and at least that of some other assignments.
-func claimOf(spec v1alpha1.ResourceBindingSpec, others []v1alpha1.Assignment) capacity.Claim {
-	claim := capacity.Claim{Owner: ownerOf(spec.Target), Shape: capacity.NewShape(spec.Requirements), Replicas: map[string]int32{}}
-	for _, assignments := range [][]v1alpha1.Assignment{spec.Clusters, others} {
-		for _, a := range assignments {
-			claim.Replicas[a.Name] = max(claim.Replicas[a.Name], a.Running())
-		}
-	}
-	return claim
+// hangsOnCopies reports whether a binding's next step may hang on the state of its copies.
+func hangsOnCopies(spec *v1alpha1.ResourceBindingSpec) bool {
+	return spec.Rollout != nil || spec.Once || len(spec.Companions) > 0 || !podsAreTraceable(spec.Target) ||
+		slices.ContainsFunc(spec.Clusters, func(a v1alpha1.Assignment) bool { return a.Leaving > 0 || a.Remove })
 }

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/source"
 )
 
@@ -19,21 +21,43 @@ func outlived(binding *v1alpha1.ResourceBinding, demand *source.Demand) bool {
 	return binding.Spec.SourceUID != demand.Object.GetUID() && len(binding.OwnerReferences) > 0
 }
 
-// retire deletes a binding that no demand stands behind. Its copies go with it
-// only if the hub itself, and not a cache, shows that its source was deleted.
-func (s *Scheduler) retire(ctx context.Context, binding *v1alpha1.ResourceBinding) error {
-	ref := binding.Spec.Source
-	live := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: ref.APIVersion, Kind: ref.Kind}}
-	err := s.Hub.Client.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, live)
-	if client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
-		return fmt.Errorf("looking for %s: %w", ref, err)
+// liveSource reads a source from the hub itself, in whichever version it serves. It returns nil if it is gone.
+func (s *Scheduler) liveSource(ctx context.Context, spec *v1alpha1.ResourceBindingSpec) (*metav1.PartialObjectMetadata, error) {
+	ref := spec.Source
+	mappings, err := s.Hub.Client.RESTMapper().RESTMappings(ref.GroupVersionKind().GroupKind())
+	for _, mapping := range mappings {
+		live := &metav1.PartialObjectMetadata{}
+		live.SetGroupVersionKind(mapping.GroupVersionKind)
+		if err = s.Hub.Client.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, live); err == nil && live.UID == spec.SourceUID {
+			return live, nil
+		}
+		if !apierrors.IsNotFound(err) {
+			break
+		}
 	}
-	present := err == nil && live.UID == binding.Spec.SourceUID
+	if client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
+		return nil, fmt.Errorf("looking for %s: %w", ref, err)
+	}
+	return nil, nil
+}
+
+// retire deals with a binding that no demand stands behind. Its copies go only
+// if the hub itself, and not a cache, shows that its source was deleted. If the
+// source is there and merely unselected, they are released.
+func (s *Scheduler) retire(ctx context.Context, binding *v1alpha1.ResourceBinding, unselected bool) error {
+	live, err := s.liveSource(ctx, &binding.Spec)
+	if err != nil {
+		return err
+	}
+	present := live != nil
 	if present && live.DeletionTimestamp == nil {
-		return nil // The cache is behind, and its event is on the way.
+		if unselected {
+			_, err = s.Hub.Bindings.Patch(ctx, s.Hub.Client, binding, hub.Expect("/metadata/generation", binding.Generation), hub.Set("/spec/released", true))
+		}
+		return err
 	}
 
-	uninstalling, err := s.Hub.Uninstalling(ctx)
+	uninstalling, err := s.Hub.TearingDown(ctx, binding)
 	if err != nil {
 		return err
 	}
@@ -42,6 +66,10 @@ func (s *Scheduler) retire(ctx context.Context, binding *v1alpha1.ResourceBindin
 			return err
 		}
 	}
+	return s.discard(ctx, binding)
+}
+
+func (s *Scheduler) discard(ctx context.Context, binding *v1alpha1.ResourceBinding) error {
 	// The version guards against a tie that was cut since the binding was read.
 	return client.IgnoreNotFound(s.Hub.Client.Delete(ctx, binding, client.Preconditions{UID: &binding.UID, ResourceVersion: &binding.ResourceVersion}))
 }

@@ -35,7 +35,7 @@ const (
 // Inputs is all that the scheduler reads.
 type Inputs struct {
 	Hub       *hub.Hub
-	Door      source.Door
+	Catalog   *source.Catalog
 	Fleet     *members.Fleet
 	Ledger    *capacity.Ledger
 	Revisions *revisions.Store
@@ -68,7 +68,7 @@ func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 	s.queue = newQueue(s.ticketOf)
 	s.metrics = newMetrics(registry, s.Verdicts)
 
-	in.Door.OnChange(func(key types.NamespacedName) { s.queue.add(key) })
+	in.Catalog.OnChange(func(key types.NamespacedName) { s.queue.add(key) })
 	in.Hub.Bindings.OnChange(func(before, after *v1alpha1.ResourceBinding) {
 		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
 			len(before.OwnerReferences) != len(after.OwnerReferences) || len(before.Finalizers) != len(after.Finalizers) {
@@ -76,7 +76,7 @@ func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 		}
 	})
 	in.Copies.OnChange(func(key types.NamespacedName) {
-		if binding := in.Hub.Bindings.Get(key); binding != nil && inTransit(binding.Spec) {
+		if binding := in.Hub.Bindings.Get(key); binding != nil && hangsOnCopies(&binding.Spec) {
 			s.queue.add(key)
 		}
 	})
@@ -100,10 +100,10 @@ func (s *Scheduler) addAll() {
 	s.queue.sweep()
 }
 
-// Run decides until ctx ends. The hub and the door must be synced.
+// Run decides until ctx ends. The hub and the catalog must be synced.
 func (s *Scheduler) Run(ctx context.Context) {
 	for _, binding := range s.Hub.Bindings.List() {
-		s.Ledger.Set(client.ObjectKeyFromObject(binding), claimOf(binding.Spec, nil))
+		s.charge(client.ObjectKeyFromObject(binding), &binding.Spec, nil)
 	}
 
 	var writes sync.WaitGroup
@@ -140,7 +140,8 @@ func (s *Scheduler) Run(ctx context.Context) {
 
 // step works out what a key needs, and returns the write for it, if any.
 func (s *Scheduler) step(key types.NamespacedName, now time.Time) write {
-	demand, binding := s.Door.Demand(key), s.Hub.Bindings.Get(key)
+	demand, known := s.Catalog.Demand(key)
+	binding := s.Hub.Bindings.Get(key)
 	if s.returning.leave(key, binding) {
 		s.queue.sweep()
 	}
@@ -150,24 +151,24 @@ func (s *Scheduler) step(key types.NamespacedName, now time.Time) write {
 	wanted := demand != nil && demand.Object.GetDeletionTimestamp() == nil
 
 	switch {
-	case binding != nil && binding.DeletionTimestamp != nil:
+	case binding != nil && (binding.DeletionTimestamp != nil || !known || demand == nil && binding.Spec.Released):
 		return nil
 	case binding != nil && (!wanted || outlived(binding, demand)):
-		return func(ctx context.Context) error { return s.retire(ctx, binding) }
+		return func(ctx context.Context) error { return s.retire(ctx, binding, demand == nil) }
 	case wanted:
 		return s.place(key, demand, binding, now)
 	}
 	s.Revisions.Forget(key)
 	s.Verdicts.forget(key)
-	if demand == nil {
+	if demand == nil || s.Catalog.Held(demand, false) {
 		return nil
 	}
-	return func(ctx context.Context) error { return s.Door.Hold(ctx, demand, false) }
+	return func(ctx context.Context) error { return s.Catalog.Hold(ctx, demand, false) }
 }
 
 func (s *Scheduler) ticketOf(key types.NamespacedName) ticket {
 	t := ticket{key: key}
-	if demand := s.Door.Demand(key); demand != nil {
+	if demand, _ := s.Catalog.Demand(key); demand != nil {
 		t.created = demand.Object.GetCreationTimestamp().Time
 		t.priority, _ = s.priorityOf(demand, s.Hub.Bindings.Get(key))
 	}
@@ -185,5 +186,5 @@ func (s *Scheduler) priorityOf(demand *source.Demand, binding *v1alpha1.Resource
 	if binding != nil {
 		priority = binding.Spec.Priority
 	}
-	return priority, false
+	return priority, !demand.RequiresClass
 }

@@ -37,8 +37,3 @@ func (t turnstile) leave(key types.NamespacedName, binding *v1alpha1.ResourceBin
 	delete(t, key)
 	return true
 }
-
-// inTransit reports whether a binding's next step hangs on the state of its copies.
-func inTransit(spec v1alpha1.ResourceBindingSpec) bool {
-	return slices.ContainsFunc(spec.Clusters, func(a v1alpha1.Assignment) bool { return a.Leaving > 0 || a.Remove })
-}

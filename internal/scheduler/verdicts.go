@@ -12,7 +12,7 @@ import (
 
 // Verdict says that one version of a demand is answered by one generation of a binding.
 type Verdict struct {
-	Demand     string
+	Demand     uint64
 	Binding    types.UID
 	Generation int64
 	Wait       decision.Wait

@@ -1,58 +1,68 @@
-// Package source holds the front doors: demands come in through them, and
-// status goes out. Nothing beyond this package knows which door was used.
+// Package source holds the two front doors. A GlobalWorkload, or any object
+// that a policy selects or that a placed object needs, becomes a demand, and its
+// status goes back out. Nothing beyond this package knows which door was used.
 package source
 
 import (
-	"context"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/decision"
+	"github.com/atoll-fleet/atoll/internal/interpreter"
 	"github.com/atoll-fleet/atoll/internal/placement"
 	"github.com/atoll-fleet/atoll/internal/render"
 )
 
 // Demand is what one object on the hub asks of the fleet. It is never changed.
 type Demand struct {
-	// Object is the object on the hub.
+	// Object is the object on the hub, as it was when it last asked for something new.
 	Object         *unstructured.Unstructured
 	Source, Target v1alpha1.ObjectReference
-	// Version changes whenever what is asked does.
-	Version string
+	// Version tells this demand from the object's earlier ones.
+	Version uint64
+	// Policy is nil for a GlobalWorkload, and for an object that only follows its users.
+	Policy *v1alpha1.PolicyReference
 
-	// Invalid is set when the object cannot be understood. The fields below are then unset.
+	// Invalid is set when the object cannot be understood. The fields below must then be ignored.
 	Invalid error
 
-	Manifest          render.Manifest
-	Replicas          int32
-	Requirements      v1alpha1.Requirements
-	Rules             *placement.Rules
+	Manifest render.Manifest
+	Handling v1alpha1.Handling
+	// Replicas is 1 for a whole object.
+	Replicas int32
+	// Needs is of the manifest as it is, and Overridden of each cluster where overrides change that.
+	Needs      interpreter.Needs
+	Overridden map[string][]v1alpha1.Component
+	// Companions are the objects on the hub that it depends on, in order.
+	Companions []v1alpha1.ObjectReference
+
+	// Rules has the defaults for the object's kind filled in.
+	Rules *placement.Rules
+	// Anchored is set for a stateful object whose policy does not let it move.
+	Anchored bool
+	// Follows are the clusters where objects that depend on it are. It goes there whatever the rules say.
+	Follows []string
+	// FollowsOnly is set when it goes nowhere else.
+	FollowsOnly bool
+	Rollout     decision.Rollout
+
+	// PriorityClassName names a class on the hub. RequiresClass is set when it must exist.
 	PriorityClassName string
+	RequiresClass     bool
 }
+
+// Whole reports whether the object has no replicas to divide.
+func (d *Demand) Whole() bool { return d.Needs.Division != interpreter.Divisible }
 
 // Summary is how a demand fares over the whole fleet.
 type Summary struct {
 	Replicas, ReadyReplicas int32
 	Placements              []v1alpha1.PlacementStatus
-	Conditions              []metav1.Condition
-}
-
-// Door is a way in for demands. Each is known by the key of its binding.
-type Door interface {
-	// OnChange has listen called when a demand may have changed, come or gone.
-	OnChange(listen func(key types.NamespacedName))
-	// Demand returns a demand, or nil.
-	Demand(key types.NamespacedName) *Demand
-	// Hold keeps a demand's object from going before its copies have, or lets it go.
-	Hold(ctx context.Context, demand *Demand, hold bool) error
-	// Held reports whether the object is held as far as this door holds any.
-	Held(demand *Demand) bool
-	// Reported returns whether the object's status already says what the summary does.
-	Reported(demand *Demand, summary Summary) bool
-	// Report writes the object's status.
-	Report(ctx context.Context, demand *Demand, summary Summary) error
+	// Conditions are Ready, then Reconciling or Stalled if true, then Scheduled.
+	Conditions []metav1.Condition
+	Copies     []interpreter.Copy
+	Duplicate  bool
 }
 
 func referenceTo(object *unstructured.Unstructured) v1alpha1.ObjectReference {

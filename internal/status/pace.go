@@ -37,7 +37,7 @@ func urgencyOf(before, after v1alpha1.ResourceBindingStatus, complete bool) urge
 		return unheard
 	}
 	was, is := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionReady), meta.FindStatusCondition(after.Conditions, v1alpha1.ConditionReady)
-	passing := []string{v1alpha1.ReasonProgressing, v1alpha1.ReasonMoving, v1alpha1.ReasonDeleting}
+	passing := []string{v1alpha1.ReasonProgressing, v1alpha1.ReasonMoving, v1alpha1.ReasonRollingOut, v1alpha1.ReasonDeleting}
 	switch samePhase := was != nil && was.Reason == is.Reason && before.ObservedGeneration == after.ObservedGeneration; {
 	case slices.Contains(passing, is.Reason) && samePhase:
 		return progress

@@ -11,6 +11,7 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/conditions"
 	"github.com/atoll-fleet/atoll/internal/decision"
+	"github.com/atoll-fleet/atoll/internal/interpreter"
 	"github.com/atoll-fleet/atoll/internal/source"
 )
 
@@ -19,6 +20,9 @@ type part struct {
 	v1alpha1.Assignment
 	status v1alpha1.CopyStatus
 	region string
+	seen   interpreter.Observation
+	// current is set when the member holds the binding's own revision and share.
+	current bool
 }
 
 func (p part) silent() bool { return p.status.StaleSince != nil }
@@ -36,16 +40,22 @@ type picture struct {
 	parts     []part
 	wait      decision.Wait
 	duplicate bool
+	paused    bool
+	// outdated is set when the binding holds on to an earlier revision than its source's.
+	outdated bool
 }
 
 // summarize is a pure function.
 func (p picture) summarize() source.Summary {
-	var s source.Summary
+	s := source.Summary{Duplicate: p.duplicate}
 	var ready int64
 	for _, part := range p.parts {
 		// Replicas that are leaving serve until the last.
 		ready += int64(part.ready())
 		if part.Replicas > 0 {
+			s.Copies = append(s.Copies, interpreter.Copy{
+				Cluster: part.Name, Share: part.Replicas, Current: part.current && !p.outdated, Silent: part.silent(), Observation: part.seen,
+			})
 			s.Placements = append(s.Placements, v1alpha1.PlacementStatus{
 				ClusterName: part.Name, Region: part.region, Replicas: part.Replicas,
 				ReadyReplicas: min(part.ready(), part.Replicas), StaleSince: part.status.StaleSince,
@@ -79,6 +89,9 @@ func (p picture) scheduled() metav1.Condition {
 
 // readiness names the gravest thing that stands between the demand and being ready.
 func (p picture) readiness() []metav1.Condition {
+	if ended := p.ended(); ended != nil {
+		return ended
+	}
 	if troubled := p.where(func(c part) bool { return !c.silent() && c.status.State.NeedsAttention() }); len(troubled) > 0 {
 		return conditions.Stalled(string(troubled[0].status.State), describe(troubled, func(c part) string { return c.status.Message }))
 	}
@@ -92,7 +105,7 @@ func (p picture) readiness() []metav1.Condition {
 		}))
 	}
 	switch p.wait.Reason {
-	case "":
+	case "", v1alpha1.ReasonStateful:
 	case v1alpha1.ReasonInsufficientCapacity, v1alpha1.ReasonNoAvailableCluster:
 		return conditions.Reconciling(p.wait.Reason, p.wait.Message)
 	default:
@@ -100,19 +113,65 @@ func (p picture) readiness() []metav1.Condition {
 	}
 
 	behind := p.where(func(c part) bool { return c.Replicas > 0 && c.status.State != v1alpha1.CopyReady })
-	if len(behind) == 0 {
+	switch progress := p.binding.Spec.Rollout; {
+	case progress != nil:
+		return p.rollingOut(progress, behind)
+	case len(behind) == 0 && p.binding.Spec.Whole:
+		return conditions.Ready(v1alpha1.ReasonAvailable, "every copy is ready")
+	case len(behind) == 0:
 		return conditions.Ready(v1alpha1.ReasonAvailable, "every replica is ready")
 	}
 	reason := v1alpha1.ReasonProgressing
 	if slices.ContainsFunc(p.parts, func(c part) bool { return c.Leaving > 0 && !c.silent() }) {
 		reason = v1alpha1.ReasonMoving
 	}
-	return conditions.Reconciling(reason, describe(behind, func(c part) string {
-		if c.status.State == v1alpha1.CopyPending {
-			return withCause("not delivered yet", c)
+	return conditions.Reconciling(reason, describe(behind, p.lag))
+}
+
+// lag says how far behind a member is.
+func (p picture) lag(c part) string {
+	switch {
+	case c.status.State == v1alpha1.CopyPending:
+		return withCause("not delivered yet", c)
+	case p.binding.Spec.Whole:
+		return withCause("in progress", c)
+	}
+	return withCause(fmt.Sprintf("rolling out, %d of %d ready", c.ready(), c.Running()), c)
+}
+
+// ended returns the conditions of an object that has run its course or of a halted rollout, or nil.
+func (p picture) ended() []metav1.Condition {
+	spec := &p.binding.Spec
+	switch {
+	case p.binding.DeletionTimestamp != nil || spec.Released:
+	case spec.Finished != nil && spec.Finished.Failed:
+		return conditions.Stalled(v1alpha1.ReasonFailed, spec.Finished.Cluster+": "+spec.Finished.Message)
+	case spec.Finished != nil:
+		return conditions.Ready(v1alpha1.ReasonFinished, "it has run to its end in "+spec.Finished.Cluster)
+	case spec.Rollout != nil && spec.Rollout.FailedIn != "":
+		cause := "the new revision failed in " + spec.Rollout.FailedIn
+		if failed := p.where(func(c part) bool { return c.Name == spec.Rollout.FailedIn }); len(failed) > 0 {
+			cause = withCause(cause, failed[0])
 		}
-		return withCause(fmt.Sprintf("rolling out, %d of %d ready", c.ready(), c.Running()), c)
-	}))
+		return conditions.Stalled(v1alpha1.ReasonRolloutHalted, cause+", so no further cluster gets it: apply the old manifest or a mended one, or run `atoll rollout resume`")
+	}
+	return nil
+}
+
+func (p picture) rollingOut(progress *v1alpha1.RolloutProgress, behind []part) []metav1.Condition {
+	stage := "the last stage"
+	if progress.Stage != "" {
+		stage = fmt.Sprintf("stage %q", progress.Stage)
+	}
+	switch {
+	case p.paused:
+		return conditions.Reconciling(v1alpha1.ReasonRolloutPaused, "paused at "+stage+": run `atoll rollout resume` to go on")
+	case progress.ReadySince != nil:
+		return conditions.Reconciling(v1alpha1.ReasonRollingOut, fmt.Sprintf("%s is soaking since %s", stage, progress.ReadySince.UTC().Format(time.RFC3339)))
+	case len(behind) > 0:
+		stage += ": " + describe(behind, p.lag)
+	}
+	return conditions.Reconciling(v1alpha1.ReasonRollingOut, stage)
 }
 
 func (p picture) where(test func(part) bool) []part {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/conditions"
+	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/delivery"
 	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/members"
@@ -29,7 +30,7 @@ const workloadWorkers = 2
 // Workloads writes the status of bindings and of their sources.
 type Workloads struct {
 	hub      *hub.Hub
-	door     source.Door
+	catalog  *source.Catalog
 	fleet    *members.Fleet
 	verdicts *scheduler.Verdicts
 	board    *delivery.Board
@@ -38,13 +39,13 @@ type Workloads struct {
 }
 
 // NewWorkloads returns the writer, subscribed to its inputs.
-func NewWorkloads(h *hub.Hub, door source.Door, fleet *members.Fleet, verdicts *scheduler.Verdicts, board *delivery.Board) *Workloads {
+func NewWorkloads(h *hub.Hub, catalog *source.Catalog, fleet *members.Fleet, verdicts *scheduler.Verdicts, board *delivery.Board) *Workloads {
 	w := &Workloads{
-		hub: h, door: door, fleet: fleet, verdicts: verdicts, board: board,
+		hub: h, catalog: catalog, fleet: fleet, verdicts: verdicts, board: board,
 		queue: work.NewQueue[types.NamespacedName]("status"),
 		pacer: pacer{keys: map[types.NamespacedName]pace{}},
 	}
-	door.OnChange(w.queue.Add)
+	catalog.OnChange(w.queue.Add)
 	verdicts.OnChange(w.queue.Add)
 	board.OnChange(w.queue.Add)
 	h.Bindings.OnChange(func(before, after *v1alpha1.ResourceBinding) {
@@ -64,7 +65,8 @@ func NewWorkloads(h *hub.Hub, door source.Door, fleet *members.Fleet, verdicts *
 func (w *Workloads) Run(ctx context.Context) { w.queue.Run(ctx, workloadWorkers, w.reconcile) }
 
 func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (time.Duration, error) {
-	binding, demand, verdict := w.hub.Bindings.Get(key), w.door.Demand(key), w.verdicts.Get(key)
+	binding, verdict := w.hub.Bindings.Get(key), w.verdicts.Get(key)
+	demand, _ := w.catalog.Demand(key)
 	if binding == nil {
 		w.pacer.wrote(key, outcome)
 		return 0, nil
@@ -73,19 +75,29 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 		demand = nil
 	}
 	decided := demand != nil && verdict.Demand == demand.Version && verdict.Binding == binding.UID && verdict.Generation == binding.Generation
-	if !decided && binding.DeletionTimestamp == nil {
+	if binding.Spec.Released && demand == nil {
+		verdict.Wait = decision.Wait{Reason: v1alpha1.ReasonNotSelected, Message: "no policy selects the source, so its copies are left as they are: select it again, or delete it to remove them"}
+	} else if !decided && binding.DeletionTimestamp == nil {
 		return 0, nil // The scheduler's verdict is on the way.
 	}
 
 	p := picture{binding: binding, wait: verdict.Wait}
 	p.duplicate = demand != nil && demand.Rules != nil && demand.Rules.PlacementStrategy == v1alpha1.Duplicate
+	p.paused = demand != nil && demand.Rollout.Paused
+	p.outdated = demand != nil && (demand.Invalid != nil || demand.Manifest.Revision != binding.Spec.Revision)
 	status, complete := w.gather(key, &p)
 	summary := p.summarize()
+	var report func(context.Context) error
+	if demand != nil {
+		var err error
+		if report, err = w.catalog.Report(demand, summary); err != nil {
+			summary.Conditions = append(conditions.Stalled(string(v1alpha1.CopyUnreadable), err.Error()), p.scheduled())
+		}
+	}
 	status.Conditions = conditions.Succeed(binding.Status.Conditions, summary.Conditions, binding.Generation, metav1.Now())
 
 	bindingStale := !equality.Semantic.DeepEqual(binding.Status, status)
-	sourceStale := demand != nil && !w.door.Reported(demand, summary)
-	if !bindingStale && !sourceStale {
+	if !bindingStale && report == nil {
 		w.pacer.clean(key)
 		return 0, nil
 	}
@@ -98,8 +110,8 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 			return 0, client.IgnoreNotFound(err)
 		}
 	}
-	if sourceStale {
-		if err := w.door.Report(ctx, demand, summary); err != nil {
+	if report != nil {
+		if err := report(ctx); err != nil {
 			return 0, client.IgnoreNotFound(err)
 		}
 	}
@@ -116,7 +128,12 @@ func (w *Workloads) gather(key types.NamespacedName, p *picture) (status v1alpha
 	for _, a := range binding.Spec.Clusters {
 		recorded := binding.Status.Copy(a.Name)
 		c, state, seen := part{Assignment: a, status: recorded}, w.fleet.State(a.Name), w.board.Get(key, a.Name)
+		if finish := binding.Spec.Finished; finish != nil && !a.Remove && binding.DeletionTimestamp == nil {
+			seen = delivery.Finished(finish)
+			seen.Binding, seen.Generation = binding.UID, binding.Generation
+		}
 		if seen.Binding == binding.UID {
+			c.seen, c.current = seen.Observation, seen.Current && seen.Describes(binding)
 			c.status = v1alpha1.CopyStatus{Name: a.Name, State: seen.State, Message: seen.Message, ReadyReplicas: seen.Ready}
 		}
 		if state != nil {
@@ -124,6 +141,7 @@ func (w *Workloads) gather(key types.NamespacedName, p *picture) (status v1alpha
 		}
 
 		switch {
+		case c.seen.Finished && c.current: // What has ended stays so, whatever becomes of its member.
 		case state == nil:
 			c.status.StaleSince = cmp.Or(recorded.StaleSince, second(w.fleet.Departed(a.Name)))
 		case state.Judged && !state.Healthy:
