@@ -37,6 +37,9 @@ type ResourceBindingSpec struct {
 	Source ObjectReference `json:"source"`
 	// SourceUID tells the source from earlier objects of its name.
 	SourceUID types.UID `json:"sourceUID"`
+	// SourceGeneration is the generation of the source that the decision answers.
+	// +optional
+	SourceGeneration int64 `json:"sourceGeneration,omitempty"`
 	// Target is the object that each chosen member gets.
 	Target ObjectReference `json:"target"`
 

@@ -740,6 +740,11 @@ spec:
                 - kind
                 - name
                 type: object
+              sourceGeneration:
+                description: SourceGeneration is the generation of the source that
+                  the decision answers.
+                format: int64
+                type: integer
               sourceUID:
                 description: SourceUID tells the source from earlier objects of its
                   name.

@@ -29,7 +29,7 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	catalog := source.NewCatalog(h, known, fleet)
 	dispatcher := delivery.NewDispatcher(h, fleet, known, store, registry)
 	placer := scheduler.New(scheduler.Inputs{Hub: h, Catalog: catalog, Fleet: fleet, Ledger: ledger, Revisions: store, Copies: dispatcher.Board}, registry)
-	workloads := status.NewWorkloads(h, catalog, fleet, placer.Verdicts, dispatcher.Board)
+	workloads := status.NewWorkloads(h, catalog, fleet, placer, dispatcher.Board)
 	clusters := status.NewClusters(h, fleet, ledger, dispatcher)
 
 	registry.MustRegister(status.NewFleetCollector(fleet))

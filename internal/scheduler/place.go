@@ -34,6 +34,7 @@ func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, bindi
 	}
 	previous := r.spec
 	r.spec.Source, r.spec.SourceUID, r.spec.Target = demand.Source, demand.Object.GetUID(), demand.Target
+	r.spec.SourceGeneration = demand.Object.GetGeneration()
 	r.spec.Policy, r.spec.Handling, r.spec.Released = demand.Policy, demand.Handling, false
 
 	priority, known := s.priorityOf(demand, binding)

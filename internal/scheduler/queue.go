@@ -48,6 +48,7 @@ type queue struct {
 	nextTimer           time.Time
 	sweepDue            bool
 	swept               time.Time
+	waiting             int // the length of line
 }
 
 func newQueue(ticketOf func(types.NamespacedName) ticket) *queue {
@@ -84,6 +85,13 @@ func (q *queue) park(key types.NamespacedName) { q.update(func() { q.parked.Inse
 // sweep says that what the parked keys wait for may have come about.
 func (q *queue) sweep() { q.update(func() { q.sweepDue = true }) }
 
+// backlog counts the keys that wait for their turn.
+func (q *queue) backlog() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.dirty) + q.waiting
+}
+
 // done lets a key be handed out again.
 func (q *queue) done(key types.NamespacedName) { q.update(func() { q.busy.Delete(key) }) }
 
@@ -104,6 +112,7 @@ func (q *queue) next(ctx context.Context) (key types.NamespacedName, now time.Ti
 			key, q.line = q.line[last].key, q.line[:last]
 			q.inLine.Delete(key)
 			q.mu.Lock()
+			q.waiting = len(q.line)
 			q.busy.Insert(key)
 			q.parked.Delete(key)
 			delete(q.timers, key)

@@ -138,6 +138,9 @@ func (s *Scheduler) Run(ctx context.Context) {
 	}
 }
 
+// Swamped reports whether more demands wait than the scheduler can write at once.
+func (s *Scheduler) Swamped() bool { return s.queue.backlog() > concurrentWrites }
+
 // step works out what a key needs, and returns the write for it, if any.
 func (s *Scheduler) step(key types.NamespacedName, now time.Time) write {
 	demand, known := s.Catalog.Demand(key)

@@ -20,6 +20,8 @@ const (
 	newsDelay = 500 * time.Millisecond
 	// Counts that rise within one phase wait longer each time.
 	firstProgressDelay, maxProgressDelay = 3 * time.Second, 30 * time.Second
+	// In a burst all but outcomes yield to placement, a little at a time and up to a limit.
+	yieldDelay, maxYield = 2 * time.Second, 30 * time.Second
 )
 
 // urgency is how soon a changed status should be written.
@@ -82,6 +84,13 @@ func (p *pacer) delay(key types.NamespacedName, u urgency, now time.Time) time.D
 		return state.heard.Add(min(firstProgressDelay<<min(2*state.steps, 8), maxProgressDelay)).Sub(now)
 	}
 	return 0
+}
+
+// patient reports whether a status that is due can still yield.
+func (p *pacer) patient(key types.NamespacedName, now time.Time) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return now.Sub(p.keys[key].dirty) < maxYield
 }
 
 // wrote records a write.

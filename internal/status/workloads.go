@@ -24,29 +24,28 @@ import (
 	"github.com/atoll-fleet/atoll/internal/work"
 )
 
-// workloadWorkers is small, so that in a burst status yields to placement.
-const workloadWorkers = 2
+const workloadWorkers = 4
 
 // Workloads writes the status of bindings and of their sources.
 type Workloads struct {
-	hub      *hub.Hub
-	catalog  *source.Catalog
-	fleet    *members.Fleet
-	verdicts *scheduler.Verdicts
-	board    *delivery.Board
-	queue    *work.Queue[types.NamespacedName]
-	pacer    pacer
+	hub       *hub.Hub
+	catalog   *source.Catalog
+	fleet     *members.Fleet
+	scheduler *scheduler.Scheduler
+	board     *delivery.Board
+	queue     *work.Queue[types.NamespacedName]
+	pacer     pacer
 }
 
 // NewWorkloads returns the writer, subscribed to its inputs.
-func NewWorkloads(h *hub.Hub, catalog *source.Catalog, fleet *members.Fleet, verdicts *scheduler.Verdicts, board *delivery.Board) *Workloads {
+func NewWorkloads(h *hub.Hub, catalog *source.Catalog, fleet *members.Fleet, placer *scheduler.Scheduler, board *delivery.Board) *Workloads {
 	w := &Workloads{
-		hub: h, catalog: catalog, fleet: fleet, verdicts: verdicts, board: board,
+		hub: h, catalog: catalog, fleet: fleet, scheduler: placer, board: board,
 		queue: work.NewQueue[types.NamespacedName]("status"),
 		pacer: pacer{keys: map[types.NamespacedName]pace{}},
 	}
 	catalog.OnChange(w.queue.Add)
-	verdicts.OnChange(w.queue.Add)
+	placer.Verdicts.OnChange(w.queue.Add)
 	board.OnChange(w.queue.Add)
 	h.Bindings.OnChange(func(before, after *v1alpha1.ResourceBinding) {
 		w.queue.Add(client.ObjectKeyFromObject(cmp.Or(after, before)))
@@ -65,7 +64,7 @@ func NewWorkloads(h *hub.Hub, catalog *source.Catalog, fleet *members.Fleet, ver
 func (w *Workloads) Run(ctx context.Context) { w.queue.Run(ctx, workloadWorkers, w.reconcile) }
 
 func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (time.Duration, error) {
-	binding, verdict := w.hub.Bindings.Get(key), w.verdicts.Get(key)
+	binding, verdict := w.hub.Bindings.Get(key), w.scheduler.Verdicts.Get(key)
 	demand, _ := w.catalog.Demand(key)
 	if binding == nil {
 		w.pacer.wrote(key, outcome)
@@ -104,6 +103,9 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 	urgency := urgencyOf(binding.Status, status, complete)
 	if delay := w.pacer.delay(key, urgency, time.Now()); delay > 0 {
 		return delay, nil
+	}
+	if urgency != outcome && w.scheduler.Swamped() && w.pacer.patient(key, time.Now()) {
+		return yieldDelay, nil
 	}
 	if bindingStale {
 		if _, err := w.hub.Bindings.PatchStatus(ctx, w.hub.Client, binding, hub.Set("/status", status)); err != nil {
