@@ -115,7 +115,7 @@ func (c cluster) controllerManager() server {
 	switch {
 	case c.name == Hub:
 		args = append(args, "--controllers=namespace-controller,garbage-collector-controller,"+
-			"serviceaccount-controller,serviceaccount-token-controller")
+			"serviceaccount-controller,serviceaccount-token-controller,clusterrole-aggregation-controller")
 	case c.runsPods():
 		args = append(args,
 			// With nobody to judge nodes, they need no heartbeats and outlast any outage.
