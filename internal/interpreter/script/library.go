@@ -33,9 +33,11 @@ func newLibrary() *library {
 		}
 		return m
 	}
-	metatable := func(event string, handler lua.LValue) *lua.LTable {
+	metatable := func(handlers builtins) *lua.LTable {
 		t := stock.NewTable()
-		t.RawSetString(event, handler)
+		for event, handler := range handlers {
+			t.RawSetString(event, builtin(handler))
+		}
 		return t
 	}
 	date := stock.GetField(stock.GetGlobal("os"), "date").(*lua.LFunction).GFunction
@@ -56,9 +58,9 @@ func newLibrary() *library {
 			"table":  borrow("table", "getn", "maxn").with(tableFunctions()),
 			"kube":   module{}.with(kubeFunctions()),
 		},
-		globalsMeta: metatable("__index", builtin((*machine).global)),
-		stringMeta:  metatable("__index", builtin((*machine).stringMethod)),
-		tableMeta:   metatable("__newindex", builtin((*machine).guardEntry)),
+		globalsMeta: metatable(builtins{"__index": (*machine).global, "__newindex": (*machine).setGlobal}),
+		stringMeta:  metatable(builtins{"__index": (*machine).stringMethod}),
+		tableMeta:   metatable(builtins{"__newindex": (*machine).guardEntry}),
 	}
 }
 
@@ -82,11 +84,25 @@ func (m module) with(functions builtins) module {
 func (m *machine) global() int {
 	name := m.state.CheckString(2)
 	value, ok := m.library.globals[name]
-	if !ok {
+	switch {
+	case m.settled[name] || name == "kube":
+		return m.push(lua.LNil)
+	case !ok:
 		value = m.module(name)
 	}
-	m.state.G.Global.RawSetString(name, value)
+	m.settle(name, value)
 	return m.push(value)
+}
+
+func (m *machine) setGlobal() int {
+	m.settle(m.state.CheckString(2), m.state.Get(3))
+	return 0
+}
+
+// settle sets a global, which from then on is the script's, even if it sets it to nil.
+func (m *machine) settle(name string, value lua.LValue) {
+	m.settled[name] = true
+	m.state.G.Global.RawSetString(name, value)
 }
 
 // module returns the machine's own copy of a module, or nil if there is none of that name.

@@ -38,6 +38,8 @@ type machine struct {
 	state   *lua.LState
 	library *library
 	inputs  inputs
+	// settled has the globals that the library no longer supplies.
+	settled map[string]bool
 
 	steps, memory int
 	started       time.Time
@@ -53,7 +55,7 @@ type machine struct {
 }
 
 func newMachine() *machine {
-	m := &machine{library: standardLibrary(), started: time.Now(), nextLook: clockInterval}
+	m := &machine{library: standardLibrary(), settled: map[string]bool{}, started: time.Now(), nextLook: clockInterval}
 	m.inputs = inputs{origins: map[*lua.LTable]any{}, integers: map[lua.LNumber]int64{}}
 	m.state = lua.NewState(lua.Options{
 		SkipOpenLibs:     true,

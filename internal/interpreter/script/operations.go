@@ -46,7 +46,7 @@ func (s *Set) ReflectStatus(observed *unstructured.Unstructured) (map[string]any
 	return call(s, InterpretStatus, func(r results) (map[string]any, error) { return r.fields("status") }, observed)
 }
 
-// Dependencies returns the objects that go wherever this one does.
+// Dependencies returns the objects that go wherever this one does, once each.
 func (s *Set) Dependencies(obj *unstructured.Unstructured) ([]Dependency, error) {
 	return call(s, InterpretDependency, results.dependencies, obj)
 }
@@ -55,10 +55,6 @@ func (s *Set) Dependencies(obj *unstructured.Unstructured) ([]Dependency, error)
 // If that differs from the object's own only by times that the script read off
 // the clock, the object's own is kept, so that nothing is written at rest.
 func (s *Set) AggregateStatus(obj *unstructured.Unstructured, items []StatusItem) (*unstructured.Unstructured, error) {
-	tables := make([]any, len(items))
-	for i, item := range items {
-		tables[i] = item.table()
-	}
 	return call(s, AggregateStatus, func(r results) (*unstructured.Unstructured, error) {
 		out, err := revisionOf(obj)(r)
 		if err != nil {
@@ -68,7 +64,19 @@ func (s *Set) AggregateStatus(obj *unstructured.Unstructured, items []StatusItem
 			out.Object["status"] = runtime.DeepCopyJSONValue(before)
 		}
 		return out, nil
-	}, obj, tables)
+	}, obj, itemTables(items))
+}
+
+// itemTables keeps a nil list nil, which Karmada's scripts tell from an empty one.
+func itemTables(items []StatusItem) any {
+	if items == nil {
+		return nil
+	}
+	tables := make([]any, len(items))
+	for i, item := range items {
+		tables[i] = item.table()
+	}
+	return tables
 }
 
 // sameBut reports whether two JSON values are equal, except where after has one of the times.

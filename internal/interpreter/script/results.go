@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -102,12 +103,20 @@ func (r results) components() ([]Component, error) {
 
 func (r results) dependencies() ([]Dependency, error) {
 	dependencies, err := list[Dependency](r, "dependencies", maxDependencies)
+	var distinct []Dependency
 	for i, d := range dependencies {
 		if err := d.validate(); err != nil {
 			return nil, fmt.Errorf("dependencies.%d %w", i+1, err)
 		}
+		if !slices.ContainsFunc(distinct, d.equal) {
+			distinct = append(distinct, d)
+		}
 	}
-	return dependencies, err
+	return distinct, err
+}
+
+func (d Dependency) equal(other Dependency) bool {
+	return d.ObjectReference == other.ObjectReference && reflect.DeepEqual(d.LabelSelector, other.LabelSelector)
 }
 
 func (d Dependency) validate() error {
