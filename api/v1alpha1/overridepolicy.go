@@ -140,7 +140,7 @@ type ImageOverride struct {
 	// +optional
 	Container string `json:"container,omitempty"`
 	// Path is a JSON pointer to one image reference, for a kind that keeps it outside a pod spec.
-	// +kubebuilder:validation:XValidation:rule="!['/apiVersion/', '/kind/', '/metadata/', '/status/'].exists(p, (self + '/').startsWith(p))",message="an image cannot be in apiVersion, kind, metadata or status"
+	// +kubebuilder:validation:XValidation:rule="!self.startsWith('/metadata/') && !self.startsWith('/status/') && !(self in ['/apiVersion', '/kind', '/metadata', '/status'])",message="an image cannot be in apiVersion, kind, metadata or status"
 	// +optional
 	Path JSONPointer `json:"path,omitempty"`
 	// Registry is the host, and may go on with a path. Empty removes it.

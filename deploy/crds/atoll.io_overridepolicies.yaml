@@ -520,8 +520,9 @@ spec:
                             x-kubernetes-validations:
                             - message: an image cannot be in apiVersion, kind, metadata
                                 or status
-                              rule: '![''/apiVersion/'', ''/kind/'', ''/metadata/'',
-                                ''/status/''].exists(p, (self + ''/'').startsWith(p))'
+                              rule: '!self.startsWith(''/metadata/'') && !self.startsWith(''/status/'')
+                                && !(self in [''/apiVersion'', ''/kind'', ''/metadata'',
+                                ''/status''])'
                           registry:
                             description: Registry is the host, and may go on with
                               a path. Empty removes it.
