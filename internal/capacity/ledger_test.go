@@ -62,7 +62,7 @@ func newMember(nodes ...Node) member {
 }
 
 func (m member) claim(app string, shape *Shape, replicas int32) {
-	m.ledger.Set(keyOf(app), Claim{Owner: deployment(app), Shape: shape, Replicas: map[string]int32{"m": replicas}})
+	m.ledger.Set(keyOf(app), Claim{Owner: deployment(app), Pods: map[string][]Pods{"m": {{shape, replicas}}}})
 }
 
 func (m member) roomFor(app string, shape *Shape) placement.Room {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/render"
 )
 
 const deploymentWork = `
@@ -91,7 +92,7 @@ func TestDrift(t *testing.T) {
 			before, after := edited(t, work, e.edit)
 			var got string
 			if len(lostFields(work, after.Managers)) > 0 {
-				got = describeDrift(work, after)
+				got = wanted{Work: render.Work{Object: work}}.describeDrift(after)
 			}
 			if got != e.want {
 				t.Errorf("got %q, want %q", got, e.want)

@@ -34,19 +34,20 @@ func (e *evaluation) readRules() (err error) {
 		d.Anchored = !*p.Failover.Enabled
 	}
 	if d.Rules, err = placement.Compile(p); err != nil {
-		return fmt.Errorf("%s: %w", e.placementField(), err)
+		return e.blame(err)
 	}
 	if d.Rollout, err = readRollout(e.placement.Rollout, d.Object.GetAnnotations()); err != nil {
-		return fmt.Errorf("%s: %w", e.placementField(), err)
+		return e.blame(err)
 	}
 	return nil
 }
 
-func (e *evaluation) placementField() string {
+// blame says whose placement has the field that an error begins with.
+func (e *evaluation) blame(err error) error {
 	if len(e.contenders) > 0 {
-		return e.contenders[0].String()
+		return fmt.Errorf("%s: spec.%w", e.contenders[0].String(), err)
 	}
-	return "spec"
+	return fmt.Errorf("spec.%w", err)
 }
 
 // offUnlessEnabled makes consent explicit: a timer set for a policy's

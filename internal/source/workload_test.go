@@ -3,18 +3,12 @@ package source
 import (
 	"strings"
 	"testing"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 )
 
 func demandOf(t *testing.T, spec string) *Demand {
 	t.Helper()
-	object := &unstructured.Unstructured{}
-	if err := yaml.Unmarshal([]byte("{apiVersion: atoll.io/v1alpha1, kind: GlobalWorkload, metadata: {name: web, namespace: shop}, spec: {"+spec+"}}"), object); err != nil {
-		t.Fatal(err)
-	}
-	return workloadDemand(object)
+	object := parse(t, "{apiVersion: atoll.io/v1alpha1, kind: GlobalWorkload, metadata: {name: web, namespace: shop}, spec: {"+spec+"}}")
+	return demandFor(t, catalogOf(object), object)
 }
 
 // A revision is a hash of these bytes. If they change, an upgrade rewrites every copy.
@@ -48,7 +42,7 @@ func TestManifestsArePinned(t *testing.T) {
 		if want := head + e.template + "}}"; d.Invalid != nil || string(d.Manifest.JSON) != want {
 			t.Errorf("%s: %v\ngot  %s\nwant %s", name, d.Invalid, d.Manifest.JSON, want)
 		}
-		if cpu := d.Requirements.Requests.Cpu().MilliValue(); d.Replicas != e.replicas || cpu != e.milliCPU {
+		if cpu := d.PerReplica("a")[0].Requirements.Requests.Cpu().MilliValue(); d.Replicas != e.replicas || cpu != e.milliCPU {
 			t.Errorf("%s: %d replicas of %dm", name, d.Replicas, cpu)
 		}
 	}
@@ -60,7 +54,7 @@ func TestAnUnreadableWorkloadAsksForNothing(t *testing.T) {
 		"image: nginx, clusterSelector: {matchLabels: {not a key: x}}": "spec.clusterSelector: ",
 	} {
 		d := demandOf(t, spec)
-		if d.Invalid == nil || !strings.HasPrefix(d.Invalid.Error(), cause) || d.Replicas != 0 || d.Rules != nil || d.Target.Name != "web" {
+		if d.Invalid == nil || !strings.HasPrefix(d.Invalid.Error(), cause) || d.Manifest.JSON != nil || d.Rules != nil || d.Target.Name != "web" {
 			t.Errorf("%s: got %+v", spec, d)
 		}
 	}
