@@ -12,6 +12,9 @@ import (
 	strictjson "sigs.k8s.io/json"
 )
 
+// MaxUnknown is the most unknown fields that decoding reports.
+const MaxUnknown = 100
+
 // Document is one map of fields from a file. It need not be a Kubernetes object.
 type Document struct {
 	// File is the path as it was given, or <stdin>.
@@ -65,7 +68,7 @@ func (d Document) Decode(into any) error {
 }
 
 // DecodeKnown is Decode for a caller that deals with unknown fields itself. It
-// returns the paths of the first 100.
+// returns the paths of the first MaxUnknown.
 func (d Document) DecodeKnown(into any) (unknown []string, err error) {
 	strict, err := strictjson.UnmarshalStrict(d.JSON, into, strictjson.DisallowUnknownFields)
 	if err != nil {
