@@ -27,6 +27,12 @@ func (pod) Manifest(source *unstructured.Unstructured) (*unstructured.Unstructur
 	if author.byHub("spec", "priorityClassName") {
 		delete(spec, "priorityClassName")
 	}
+	// Binding a pod to a node gives it these labels of the node's.
+	for _, label := range []string{corev1.LabelTopologyRegion, corev1.LabelTopologyZone} {
+		if author.byHub("metadata", "labels", label) {
+			dropLabels(manifest, label)
+		}
+	}
 	dropItems(spec, "imagePullSecrets", func(secret map[string]any) bool {
 		return author.byHub("spec", "imagePullSecrets", keyed(secret, "name"))
 	})
