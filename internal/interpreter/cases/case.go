@@ -143,8 +143,6 @@ var operations = map[script.Operation]func(*script.Set, *testCase) (outputs, err
 	},
 	script.InterpretDependency: func(s *script.Set, c *testCase) (outputs, error) {
 		dependencies, err := s.Dependencies(c.desired())
-		return outputs{"dependencies": inAnyOrder(dependencies, func(d script.Dependency) string {
-			return d.APIVersion + " " + d.ObjectReference.String() + " " + d.LabelSelector.String()
-		})}, err
+		return outputs{"dependencies": inAnyOrder(dependencies, script.Dependency.String)}, err
 	},
 }

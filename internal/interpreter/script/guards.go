@@ -11,6 +11,7 @@ const (
 	concatGuard  = "(concat)"
 	tableGuard   = "(table)"
 	keyGuard     = "(key)"
+	spreadGuard  = "(spread)"
 	closureGuard = "(closure)"
 	returnGuard  = "(return)"
 )
@@ -39,10 +40,10 @@ func (m *machine) join(parts []string, separator string) lua.LString {
 	return lua.LString(strings.Join(parts, separator))
 }
 
-// guardTable takes a table fresh from its constructor, and the number of its keyed fields.
+// guardTable takes a table fresh from its constructor, and the number of its fields.
 func (m *machine) guardTable() int {
 	t := m.state.CheckTable(1)
-	m.allocate(tableCost + (t.Len()+m.state.CheckInt(2))*entryCost)
+	m.allocate(tableCost + m.state.CheckInt(2)*entryCost)
 	t.Metatable = m.library.tableMeta
 	return m.push(t)
 }
@@ -51,6 +52,12 @@ func (m *machine) guardTable() int {
 func (m *machine) guardKey() int {
 	m.allocateKey(0, m.state.Get(1))
 	return 1
+}
+
+// guardSpread takes the values with which a constructor ends, as in {...}.
+func (m *machine) guardSpread() int {
+	m.allocate(m.state.GetTop() * entryCost)
+	return m.state.GetTop()
 }
 
 // guardEntry is the __newindex of every table.

@@ -79,6 +79,7 @@ func (r *rewriter) statement(s ast.Stmt) (defined ast.Expr) {
 		if s.Name.Func != nil {
 			return s.Name.Func
 		}
+		shadow(s.Func, "self")
 		return at(s.Line(), &ast.AttrGetExpr{Object: s.Name.Receiver, Key: at(s.Line(), &ast.StringExpr{Value: s.Name.Method})})
 	case *ast.FuncCallStmt:
 		s.Expr = r.expression(s.Expr)
@@ -127,6 +128,17 @@ func (r *rewriter) function(f *ast.FunctionExpr) {
 		f.Stmts = []ast.Stmt{at(f.Line(), &ast.DoBlockStmt{Stmts: f.Stmts}), at(f.LastLine(), &ast.ReturnStmt{})}
 	}
 	f.Stmts = r.block(f.Stmts)
+	if names := f.ParList.Names; len(names) > 0 {
+		shadow(f, names[len(names)-1])
+	}
+}
+
+// shadow copies a parameter into a local of its name. When a call, such as a
+// guard's, is assigned to the last parameter, the compiler overwrites that
+// parameter and the locals after it before it has read the call's arguments.
+func shadow(f *ast.FunctionExpr, parameter string) {
+	local := &ast.LocalAssignStmt{Names: []string{parameter}, Exprs: []ast.Expr{at(f.Line(), &ast.IdentExpr{Value: parameter})}}
+	f.Stmts = append([]ast.Stmt{at(f.Line(), local)}, f.Stmts...)
 }
 
 func (r *rewriter) each(list []ast.Expr) {
@@ -185,18 +197,32 @@ func (r *rewriter) concatenation(e *ast.StringConcatOpExpr) ast.Expr {
 }
 
 func (r *rewriter) table(e *ast.TableExpr) ast.Expr {
-	keyed := 0
-	for _, field := range e.Fields {
+	for i, field := range e.Fields {
 		field.Value = r.expression(field.Value)
-		if field.Key == nil {
-			continue
-		}
-		keyed++
-		if _, constant := field.Key.(*ast.StringExpr); !constant {
+		switch field.Key.(type) {
+		case nil:
+			if i == len(e.Fields)-1 && spreads(field.Value) {
+				call := guard(spreadGuard, e.Line(), field.Value)
+				call.AdjustRet = false
+				field.Value = call
+			}
+		case *ast.StringExpr:
+		default:
 			field.Key = guard(keyGuard, field.Key.Line(), r.expression(single(field.Key)))
 		}
 	}
-	return guard(tableGuard, e.Line(), e, at(e.Line(), &ast.NumberExpr{Value: strconv.Itoa(keyed)}))
+	return guard(tableGuard, e.Line(), e, at(e.Line(), &ast.NumberExpr{Value: strconv.Itoa(len(e.Fields))}))
+}
+
+// spreads reports whether an expression gives any number of values when it ends a list.
+func spreads(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.FuncCallExpr:
+		return !e.AdjustRet
+	case *ast.Comma3Expr:
+		return !e.AdjustRet
+	}
+	return false
 }
 
 // single keeps an operand to one value when it becomes a call's last argument.

@@ -8,6 +8,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
 	kjson "sigs.k8s.io/json"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -70,8 +71,10 @@ func (m *machine) podRequirements() int {
 
 func (m *machine) podDependencies() int {
 	namespace := cmp.Or(m.state.OptString(2, ""), corev1.NamespaceDefault)
+	if len(namespace) > validation.DNS1123LabelMaxLength {
+		m.state.ArgError(2, "too long for a namespace")
+	}
 	found := podspec.Dependencies(m.podSpec(), namespace)
-	m.allocateString(min(len(namespace), maxString/max(len(found), 1)+1) * len(found))
 	return m.pushJSON(append([]v1alpha1.ObjectReference{}, found...))
 }
 

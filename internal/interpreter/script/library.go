@@ -48,7 +48,7 @@ func newLibrary() *library {
 			"tostring": (*machine).tostring, "unpack": (*machine).unpack,
 			"print":     func(*machine) int { return 0 },
 			concatGuard: (*machine).guardConcat, tableGuard: (*machine).guardTable, keyGuard: (*machine).guardKey,
-			closureGuard: (*machine).guardClosure, returnGuard: (*machine).guardReturn,
+			spreadGuard: (*machine).guardSpread, closureGuard: (*machine).guardClosure, returnGuard: (*machine).guardReturn,
 		}),
 		modules: map[string]module{
 			"math": borrow("math", "abs", "acos", "asin", "atan", "atan2", "ceil", "cos", "cosh", "deg", "exp", "floor", "fmod", "frexp",

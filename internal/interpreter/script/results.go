@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -19,6 +18,9 @@ const (
 	maxComponents   = 256
 	maxDependencies = 1024
 )
+
+// decodeSteps is the charge for decoding one item of a list.
+const decodeSteps = 50
 
 // fields returns the first result, which must be a map.
 func (r results) fields(name string) (map[string]any, error) {
@@ -41,13 +43,10 @@ func shapeOf(v lua.LValue) string {
 }
 
 // list decodes the first result, which must be a list.
-func list[T any](r results, name string, limit int) ([]T, error) {
+func list[T any](r results, name string) ([]T, error) {
 	t, ok := r.first.(*lua.LTable)
 	if !ok {
 		return nil, fmt.Errorf("returned %s, not a list of %s", typeOf(r.first), name)
-	}
-	if t.Len() > limit {
-		return nil, fmt.Errorf("returned %d %s, and may return %d", t.Len(), name, limit)
 	}
 	value, err := r.machine.fromLua(t, name)
 	if err != nil || isEmpty(value) {
@@ -59,6 +58,7 @@ func list[T any](r results, name string, limit int) ([]T, error) {
 	}
 	out := make([]T, len(items))
 	for i, item := range items {
+		r.machine.step(decodeSteps)
 		if err := decode(item, fmt.Sprintf("%s.%d", name, i+1), &out[i], unmarshalStrict); err != nil {
 			return nil, err
 		}
@@ -87,7 +87,10 @@ func (r results) components() ([]Component, error) {
 	if r.first == lua.LNil {
 		return nil, nil
 	}
-	components, err := list[Component](r, "components", maxComponents)
+	components, err := list[Component](r, "components")
+	if len(components) > maxComponents {
+		return nil, fmt.Errorf("returned %d components, and may return %d", len(components), maxComponents)
+	}
 	seen := map[string]bool{}
 	for i, c := range components {
 		if c.Replicas < 0 {
@@ -102,21 +105,21 @@ func (r results) components() ([]Component, error) {
 }
 
 func (r results) dependencies() ([]Dependency, error) {
-	dependencies, err := list[Dependency](r, "dependencies", maxDependencies)
+	dependencies, err := list[Dependency](r, "dependencies")
 	var distinct []Dependency
+	seen := map[string]bool{}
 	for i, d := range dependencies {
 		if err := d.validate(); err != nil {
 			return nil, fmt.Errorf("dependencies.%d %w", i+1, err)
 		}
-		if !slices.ContainsFunc(distinct, d.equal) {
-			distinct = append(distinct, d)
+		if key := d.String(); !seen[key] {
+			seen[key], distinct = true, append(distinct, d)
 		}
 	}
+	if len(distinct) > maxDependencies {
+		return nil, fmt.Errorf("returned %d dependencies, and may return %d", len(distinct), maxDependencies)
+	}
 	return distinct, err
-}
-
-func (d Dependency) equal(other Dependency) bool {
-	return d.ObjectReference == other.ObjectReference && reflect.DeepEqual(d.LabelSelector, other.LabelSelector)
 }
 
 func (d Dependency) validate() error {

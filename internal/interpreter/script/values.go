@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,6 +67,15 @@ type Component struct {
 type Dependency struct {
 	v1alpha1.ObjectReference `json:",inline"`
 	LabelSelector            *metav1.LabelSelector `json:"labelSelector,omitempty"`
+}
+
+// String tells the dependency from any other.
+func (d Dependency) String() string {
+	name := d.APIVersion + " " + d.ObjectReference.String()
+	if d.LabelSelector == nil {
+		return name
+	}
+	return name + " " + metav1.FormatLabelSelector(d.LabelSelector)
 }
 
 // Health is the verdict on one copy.
@@ -131,29 +141,28 @@ func decode(value any, name string, into any, unmarshal func([]byte, any) error)
 // parse and add. Kubernetes' parser also takes 1e-999999999, and hours over it.
 var quantity = regexp.MustCompile(`^\+?(\d{1,19}(\.\d{0,19})?|\.\d{1,19})([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,2})?$`)
 
-func checkQuantity(value any, path string) error {
+func checkQuantity(value any, path ...string) error {
 	if value != nil && !quantity.MatchString(fmt.Sprint(value)) {
-		return errors.New(path + " is not a quantity of zero or more, such as 500m or 2Gi")
+		return errors.New(strings.Join(path, ".") + " is not a quantity of zero or more, such as 500m or 2Gi")
 	}
 	return nil
 }
 
 // checkQuantities checks every field that requirements or a pod template have a quantity in.
-func checkQuantities(value any, path string) error {
-	if list, ok := value.([]any); ok {
-		for i, item := range list {
-			if err := checkQuantities(item, fmt.Sprintf("%s.%d", path, i+1)); err != nil {
-				return err
-			}
+func checkQuantities(value any, path ...string) error {
+	list, _ := value.([]any)
+	for i, item := range list {
+		if err := checkQuantities(item, append(path, strconv.Itoa(i+1))...); err != nil {
+			return err
 		}
 	}
 	fields, _ := value.(map[string]any)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		check := checkQuantities
-		if holdsQuantity(path, name) {
+		if holdsQuantity(path[len(path)-1], name) {
 			check = checkQuantity
 		}
-		if err := check(fields[name], path+"."+name); err != nil {
+		if err := check(fields[name], append(path, name)...); err != nil {
 			return err
 		}
 	}
@@ -161,7 +170,7 @@ func checkQuantities(value any, path string) error {
 }
 
 func holdsQuantity(parent, name string) bool {
-	switch parent[strings.LastIndexByte(parent, '.')+1:] {
+	switch parent {
 	case "resourceRequest", "requests", "limits", "overhead":
 		return true
 	case "emptyDir":
