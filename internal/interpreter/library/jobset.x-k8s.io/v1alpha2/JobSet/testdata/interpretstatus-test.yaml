@@ -1,0 +1,36 @@
+name: keeps the outcome and counts
+operation: InterpretStatus
+observedObj:
+  apiVersion: jobset.x-k8s.io/v1alpha2
+  kind: JobSet
+  metadata:
+    name: train
+    namespace: shop
+    generation: 2
+    creationTimestamp: '2026-03-01T09:00:00Z'
+  spec:
+    replicatedJobs:
+      - name: workers
+        template: {spec: {template: {spec: {containers: [{name: app, image: 'app:1'}]}}}}
+  status:
+    restarts: 0
+    terminalState: Completed
+    replicatedJobsStatus: [{name: workers, active: 0, ready: 0, succeeded: 1, failed: 0, suspended: 0}]
+    conditions:
+      - type: Completed
+        status: 'True'
+        reason: AllJobsCompleted
+        message: ''
+        lastTransitionTime: '2026-03-01T10:00:00Z'
+    currentInPlaceRestartAttempt: 1
+output:
+  status:
+    restarts: 0
+    terminalState: Completed
+    replicatedJobsStatus: [{name: workers, active: 0, ready: 0, succeeded: 1, failed: 0, suspended: 0}]
+    conditions:
+      - type: Completed
+        status: 'True'
+        reason: AllJobsCompleted
+        message: ''
+        lastTransitionTime: '2026-03-01T10:00:00Z'
