@@ -47,8 +47,12 @@ linters:
           files:
             - "**/internal/capacity/*.go"
             - "**/internal/decision/*.go"
+            - "**/internal/interpreter/*.go"
+            - "**/internal/interpreter/podspec/*.go"
+            - "**/internal/override/*.go"
             - "**/internal/placement/*.go"
             - "**/internal/render/*.go"
+            - "**/internal/selection/*.go"
             - "!$test"
           allow:
             - bytes$
@@ -66,6 +70,7 @@ linters:
             - math/big$
             - math/bits$
             - reflect$
+            - regexp$
             - slices$
             - sort$
             - strconv$
@@ -74,6 +79,8 @@ linters:
             - time$
             - unicode
             - unique$
+            - github.com/distribution/reference$
+            - github.com/evanphx/json-patch/v5$
             - github.com/go-logr/logr$ # component-helpers asks for a logger to discard
             - k8s.io/api/
             - k8s.io/apimachinery/
@@ -82,8 +89,12 @@ linters:
             - github.com/atoll-fleet/atoll/api/
             - github.com/atoll-fleet/atoll/internal/capacity$
             - github.com/atoll-fleet/atoll/internal/decision$
+            - github.com/atoll-fleet/atoll/internal/interpreter$
+            - github.com/atoll-fleet/atoll/internal/interpreter/podspec$
+            - github.com/atoll-fleet/atoll/internal/override$
             - github.com/atoll-fleet/atoll/internal/placement$
             - github.com/atoll-fleet/atoll/internal/render$
+            - github.com/atoll-fleet/atoll/internal/selection$
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -7,5 +7,5 @@ import "embed"
 // Manifests are the YAML files of this folder. In lexical order, each comes
 // after those that it needs.
 //
-//go:embed crds/*.yaml namespace.yaml rbac/*.yaml
+//go:embed admission/*.yaml crds/*.yaml namespace.yaml rbac/*.yaml
 var Manifests embed.FS

@@ -15,31 +15,29 @@ metadata:
   labels:
     app.kubernetes.io/part-of: atoll
 rules:
+  # A policy may select any kind, and the fleet's status is written back to what it selects.
+  - apiGroups: ["*"]
+    resources: ["*"]
+    verbs: [get, list, watch]
+  - apiGroups: ["*"]
+    resources: ["*/status"]
+    verbs: [patch]
   # Users own these. The manager adds and removes finalizers.
   - apiGroups: [atoll.io]
     resources: [clusterregistrations, globalworkloads]
-    verbs: [get, list, watch, update, patch]
+    verbs: [update, patch]
   - apiGroups: [atoll.io]
     resources: [resourcebindings, pendingremovals]
-    verbs: [get, list, watch, create, update, patch, delete]
+    verbs: [create, update, patch, delete]
   - apiGroups: [atoll.io]
-    resources: [clusterregistrations/status, globalworkloads/status, resourcebindings/status]
-    verbs: [get, update, patch]
+    resources: ["*/status"]
+    verbs: [update]
   - apiGroups: [atoll.io]
     resources: [clusterregistrations/finalizers, globalworkloads/finalizers, resourcebindings/finalizers]
     verbs: [update]
-  - apiGroups: [""]
-    resources: [namespaces]
-    verbs: [get, list, watch]
-  - apiGroups: [scheduling.k8s.io]
-    resources: [priorityclasses]
-    verbs: [get, list, watch]
-  - apiGroups: [apiextensions.k8s.io]
-    resources: [customresourcedefinitions]
-    verbs: [get]
   - apiGroups: [apps]
     resources: [controllerrevisions]
-    verbs: [get, list, watch, create, update, patch, delete]
+    verbs: [create, update, patch, delete]
   - apiGroups: ["", events.k8s.io]
     resources: [events]
     verbs: [create, patch]
@@ -67,14 +65,10 @@ metadata:
   labels:
     app.kubernetes.io/part-of: atoll
 rules:
-  # Members' credentials.
-  - apiGroups: [""]
-    resources: [secrets]
-    verbs: [get, list, watch]
   # Leader election.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [get, list, watch, create, update, patch]
+    verbs: [create, update, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -10,7 +10,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [atoll.io]
-    resources: [globalworkloads]
+    resources: [globalworkloads, propagationpolicies, overridepolicies]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [atoll.io]
     resources: [globalworkloads/scale]
@@ -28,7 +28,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [atoll.io]
-    resources: [globalworkloads, resourcebindings]
+    resources: [globalworkloads, propagationpolicies, overridepolicies, resourcebindings]
     verbs: [get, list, watch]
   - apiGroups: [atoll.io]
     resources: [globalworkloads/scale]

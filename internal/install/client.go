@@ -3,6 +3,7 @@ package install
 import (
 	"errors"
 
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -55,13 +56,14 @@ func staticMapper() meta.RESTMapper {
 			mapper.Add(version.WithKind(kind), scope)
 		}
 	}
-	add(meta.RESTScopeRoot, v1alpha1.GroupVersion, "ClusterRegistration", "PendingRemoval")
-	add(meta.RESTScopeNamespace, v1alpha1.GroupVersion, "GlobalWorkload", "ResourceBinding")
+	add(meta.RESTScopeRoot, v1alpha1.GroupVersion, "ClusterRegistration", "PendingRemoval", "ClusterPropagationPolicy", v1alpha1.ClusterOverridePolicyKind, "ResourceInterpreter")
+	add(meta.RESTScopeNamespace, v1alpha1.GroupVersion, "GlobalWorkload", "ResourceBinding", "PropagationPolicy", v1alpha1.OverridePolicyKind)
 	add(meta.RESTScopeRoot, corev1.SchemeGroupVersion, "Namespace")
 	add(meta.RESTScopeNamespace, corev1.SchemeGroupVersion, "Secret", "ServiceAccount")
 	add(meta.RESTScopeRoot, rbacv1.SchemeGroupVersion, "ClusterRole", "ClusterRoleBinding")
 	add(meta.RESTScopeNamespace, rbacv1.SchemeGroupVersion, "Role", "RoleBinding")
 	add(meta.RESTScopeNamespace, coordinationv1.SchemeGroupVersion, "Lease")
 	add(meta.RESTScopeRoot, apiextensionsv1.SchemeGroupVersion, crdKind)
+	add(meta.RESTScopeRoot, admissionregistrationv1.SchemeGroupVersion, "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding")
 	return mapper
 }

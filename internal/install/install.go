@@ -2,10 +2,10 @@
 package install
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"time"
 
@@ -13,7 +13,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/deploy"
+	"github.com/atoll-fleet/atoll/internal/manifest"
 )
 
 const (
@@ -28,8 +28,9 @@ const (
 	serveTimeout = time.Minute
 )
 
-// Apply installs or upgrades Atoll's CRDs, namespace and roles, and returns once
-// the hub serves every kind. Applying the same version again changes nothing.
+// Apply installs or upgrades Atoll's admission policies, CRDs, namespace and
+// roles, and returns once the hub serves every kind.
+// Applying the same version again changes nothing.
 func Apply(ctx context.Context, hub *rest.Config) error {
 	objects, err := manifests()
 	if err != nil {
@@ -61,30 +62,21 @@ func manifests() ([]*unstructured.Unstructured, error) {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		file, err := deploy.Manifests.Open(path)
+		data, err := deploy.Manifests.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		decoded, err := decode(file)
-		objects = append(objects, decoded...)
-		return errors.Join(err, file.Close())
-	})
-	return objects, err
-}
-
-func decode(r io.Reader) ([]*unstructured.Unstructured, error) {
-	var objects []*unstructured.Unstructured
-	for decoder := yaml.NewYAMLToJSONDecoder(r); ; {
-		var object *unstructured.Unstructured
-		switch err := decoder.Decode(&object); {
-		case errors.Is(err, io.EOF):
-			return objects, nil
-		case err != nil:
-			return nil, err
-		case object != nil: // A document may hold only comments.
+		documents, err := manifest.Parse(path, bytes.NewReader(data))
+		for _, document := range documents {
+			object := &unstructured.Unstructured{}
+			if err := document.Decode(object); err != nil {
+				return err
+			}
 			objects = append(objects, object)
 		}
-	}
+		return err
+	})
+	return objects, err
 }
 
 func awaitServed(ctx context.Context, hub *rest.Config, c client.Reader, crds []string) error {
