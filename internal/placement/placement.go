@@ -101,8 +101,8 @@ type Plan struct {
 	// Deferred is set when a move was skipped, since only a part of it fits and
 	// that would exceed maxClusters.
 	Deferred bool
-	// Overfull is set when resized replicas were left where they do not fit.
-	// Such a plan must not be carried out.
+	// Overfull is set when resized replicas were left where they do not fit, or
+	// in a silent cluster, where that is not known. Such a plan must not be carried out.
 	Overfull bool
 	// Verdicts has one entry for each cluster, in the order of their names.
 	Verdicts []Verdict
@@ -132,7 +132,7 @@ func Place(fleet []Cluster, demand Demand) Plan {
 		if c.share > 0 {
 			plan.Shares[c.Name] = c.share
 		}
-		if demand.Resized && c.Health == Healthy && c.share > c.Room.Fits {
+		if demand.Resized && c.share > 0 && (c.Health != Healthy || c.share > c.Room.Fits) {
 			plan.Overfull = true
 		}
 	}
