@@ -91,8 +91,14 @@ func (j *job) carryOutRemovals(ctx context.Context) (again time.Duration, err er
 }
 
 func (j *job) carryOut(ctx context.Context, spec v1alpha1.PendingRemovalSpec) (settled bool, err error) {
-	if j.binding != nil && j.binding.DeletionTimestamp == nil && j.claims(j.key, j.cluster, spec.Target) {
-		return true, nil
+	if j.binding != nil && j.binding.DeletionTimestamp == nil {
+		if j.claims(j.key, j.cluster, spec.Target) {
+			return true, nil
+		}
+		// The binding may have been waiting for this very member, so the scheduler gets a moment first.
+		if time.Since(j.session.Synced) < members.ConnectGrace {
+			return false, nil
+		}
 	}
 	copies, err := j.session.Copies(spec.Target.GroupVersionKind())
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,6 +39,8 @@ type Session struct {
 	Core corev1client.CoreV1Interface
 	// Table is the room on the member's nodes.
 	Table *capacity.Table
+	// Synced is when the caches were first filled.
+	Synced time.Time
 
 	hooks
 	ctx       context.Context
@@ -140,6 +143,7 @@ func (s *Session) sync() error {
 			return s.ctx.Err()
 		}
 	}
+	s.Synced = time.Now()
 	return s.watchErr()
 }
 
