@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -110,8 +111,14 @@ func (j *job) run(ctx context.Context) result {
 	case errors.Is(err, members.ErrNotSynced):
 		return result{}
 	case err != nil:
+		// A watch that is soon open again is no news, and a dead member is the probe's to report.
+		j.notes.blind = cmp.Or(j.notes.blind, time.Now())
+		if wait := time.Until(j.notes.blind.Add(recheck)); wait > 0 {
+			return result{again: wait}
+		}
 		return outcome(v1alpha1.CopyPending, err.Error(), 0)
 	}
+	j.notes.blind = time.Time{}
 	if r, held := j.held(ctx); held {
 		return r
 	}

@@ -32,6 +32,8 @@ type notes struct {
 	written string
 	// contended is set from a write that met an unexpected object until one succeeds.
 	contended bool
+	// blind is since when the member's cache has been of no use, or zero.
+	blind time.Time
 
 	// failure stands until retryAt.
 	failure  result
