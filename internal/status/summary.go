@@ -19,6 +19,8 @@ type part struct {
 	v1alpha1.Assignment
 	status v1alpha1.CopyStatus
 	region string
+	// unjoined is set when the member has no registration.
+	unjoined bool
 }
 
 func (p part) silent() bool { return p.status.StaleSince != nil }
@@ -88,6 +90,9 @@ func (p picture) readiness() []metav1.Condition {
 	}
 	if silent := p.where(func(c part) bool { return c.Replicas > 0 && c.silent() }); len(silent) > 0 {
 		return conditions.Reconciling(v1alpha1.ReasonClusterSilent, describe(silent, func(c part) string {
+			if c.unjoined {
+				return "no longer registered, so its replicas count as unready until it joins again or they are placed elsewhere"
+			}
 			return fmt.Sprintf("unhealthy since %s, so its replicas count as unready until it recovers or they fail over", c.status.StaleSince.UTC().Format(time.RFC3339))
 		}))
 	}

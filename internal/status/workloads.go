@@ -125,7 +125,7 @@ func (w *Workloads) gather(key types.NamespacedName, p *picture) (status v1alpha
 
 		switch {
 		case state == nil:
-			c.status.StaleSince = cmp.Or(recorded.StaleSince, second(w.fleet.Departed(a.Name)))
+			c.unjoined, c.status.StaleSince = true, cmp.Or(recorded.StaleSince, second(w.fleet.Departed(a.Name)))
 		case state.Judged && !state.Healthy:
 			c.status.StaleSince = second(state.Since)
 		case seen.Describes(binding):
