@@ -119,6 +119,16 @@ func (s *Store) Keep(ctx context.Context, binding *v1alpha1.ResourceBinding, rev
 	return nil
 }
 
+// Supersede deletes what an earlier manager may have kept of a binding's revision,
+// once the binding has moved on. A revision that this store knows is Keep's to delete.
+func (s *Store) Supersede(ctx context.Context, binding *v1alpha1.ResourceBinding) error {
+	revision := binding.Spec.Revision
+	if _, known := s.Get(client.ObjectKeyFromObject(binding), revision); known || revision == "" {
+		return nil
+	}
+	return client.IgnoreNotFound(s.client.Delete(ctx, record(binding, revision)))
+}
+
 func (s *Store) settle(ctx context.Context, binding *v1alpha1.ResourceBinding, revision string) error {
 	key, saved := client.ObjectKeyFromObject(binding), record(binding, revision)
 	if manifest, found := s.Get(key, revision); found {

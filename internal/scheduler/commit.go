@@ -8,6 +8,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -27,16 +28,30 @@ func (s *Scheduler) commit(r *ruling) write {
 	}
 
 	return func(ctx context.Context) error {
+		// A tie that was cut to orphan the copies must not be made again on a stale view of the source.
+		if r.binding != nil && len(r.binding.OwnerReferences) == 0 {
+			if live, present, err := s.liveSource(ctx, r.spec); !present || live.DeletionTimestamp != nil {
+				return err
+			}
+		}
 		if err := s.Door.Hold(ctx, r.demand, true); err != nil {
 			return fmt.Errorf("adding the finalizer to %s: %w", r.demand.Source, err)
 		}
 		binding, err := s.store(ctx, r)
+		if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+			return nil // The source's deletion is on the way.
+		}
 		if err != nil {
 			return fmt.Errorf("writing the binding of %s: %w", r.demand.Source, err)
 		}
 		s.Verdicts.set(r.key, r.verdict(binding))
 		if r.moved {
 			s.announce(ctx, r)
+		}
+		if r.binding != nil && r.binding.Spec.Revision != r.spec.Revision {
+			if err := s.Revisions.Supersede(ctx, r.binding); err != nil {
+				return fmt.Errorf("deleting the previous revision of %s: %w", r.demand.Source, err)
+			}
 		}
 		return s.Revisions.Keep(ctx, binding, keep)
 	}

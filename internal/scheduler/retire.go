@@ -22,13 +22,10 @@ func outlived(binding *v1alpha1.ResourceBinding, demand *source.Demand) bool {
 // retire deletes a binding that no demand stands behind. Its copies go with it
 // only if the hub itself, and not a cache, shows that its source was deleted.
 func (s *Scheduler) retire(ctx context.Context, binding *v1alpha1.ResourceBinding) error {
-	ref := binding.Spec.Source
-	live := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: ref.APIVersion, Kind: ref.Kind}}
-	err := s.Hub.Client.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, live)
-	if client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
-		return fmt.Errorf("looking for %s: %w", ref, err)
+	live, present, err := s.liveSource(ctx, binding.Spec)
+	if err != nil {
+		return err
 	}
-	present := err == nil && live.UID == binding.Spec.SourceUID
 	if present && live.DeletionTimestamp == nil {
 		return nil // The cache is behind, and its event is on the way.
 	}
@@ -44,4 +41,15 @@ func (s *Scheduler) retire(ctx context.Context, binding *v1alpha1.ResourceBindin
 	}
 	// The version guards against a tie that was cut since the binding was read.
 	return client.IgnoreNotFound(s.Hub.Client.Delete(ctx, binding, client.Preconditions{UID: &binding.UID, ResourceVersion: &binding.ResourceVersion}))
+}
+
+// liveSource asks the hub itself, and not a cache, whether a spec's source is there.
+func (s *Scheduler) liveSource(ctx context.Context, spec v1alpha1.ResourceBindingSpec) (live *metav1.PartialObjectMetadata, present bool, err error) {
+	ref := spec.Source
+	live = &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: ref.APIVersion, Kind: ref.Kind}}
+	err = s.Hub.Client.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, live)
+	if client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
+		return nil, false, fmt.Errorf("looking for %s: %w", ref, err)
+	}
+	return live, err == nil && live.UID == spec.SourceUID, nil
 }
