@@ -36,8 +36,8 @@ type proxy struct {
 type faults struct {
 	// refuse fails every request.
 	refuse bool
-	// failProbes fails that many lists of nodes.
-	failProbes int
+	// failList and failWatch fail the next such request for a resource.
+	failList, failWatch string
 	// hangWatches accepts new watches and never answers them.
 	hangWatches bool
 	// delay holds back the events of these resources, until it no longer names them.
@@ -145,12 +145,12 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	p.mu.Lock()
-	f := p.faults
+	f, once := p.faults, &p.faults.failList
 	if isWatch(r) {
-		p.watches[r] = cancel
-	} else if f.failProbes > 0 && path.Base(r.URL.Path) == "nodes" {
-		p.faults.failProbes--
-		f.refuse = true
+		p.watches[r], once = cancel, &p.faults.failWatch
+	}
+	if *once == path.Base(r.URL.Path) {
+		*once, f.refuse = "", true
 	}
 	p.mu.Unlock()
 	defer func() {

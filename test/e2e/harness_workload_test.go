@@ -131,6 +131,14 @@ func (w workload) awaitReason(reason string, texts ...string) {
 	})
 }
 
+// awaitUnscheduled does the same for Scheduled, which says why replicas wait even when Ready has graver news.
+func (w workload) awaitUnscheduled(reason string, texts ...string) {
+	w.Helper()
+	w.awaitStatus("waits with "+reason, func(status v1alpha1.GlobalWorkloadStatus) error {
+		return hasReason(status.Conditions, v1alpha1.ConditionScheduled, reason, texts...)
+	})
+}
+
 func sharesOf(status v1alpha1.GlobalWorkloadStatus) shares {
 	placed := shares{}
 	for _, p := range status.Placements {
