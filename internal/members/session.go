@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -39,6 +40,8 @@ type Session struct {
 	Core corev1client.CoreV1Interface
 	// Table is the room on the member's nodes.
 	Table *capacity.Table
+	// Synced is when the caches were first filled.
+	Synced time.Time
 
 	hooks
 	ctx       context.Context
@@ -143,6 +146,7 @@ func (s *Session) sync() error {
 			return s.ctx.Err()
 		}
 	}
+	s.Synced = time.Now()
 	return s.watchErr()
 }
 

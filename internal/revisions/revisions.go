@@ -130,6 +130,16 @@ func (s *Store) Keep(ctx context.Context, binding *v1alpha1.ResourceBinding, rev
 	return nil
 }
 
+// Supersede deletes what an earlier manager may have kept of the revisions that a
+// binding no longer pins. Those that this store knows are Keep's to delete.
+func (s *Store) Supersede(ctx context.Context, before, after *v1alpha1.ResourceBinding) error {
+	unknown := slices.DeleteFunc(Pinned(&before.Spec), func(revision string) bool {
+		_, known := s.Get(client.ObjectKeyFromObject(before), revision)
+		return known || slices.Contains(Pinned(&after.Spec), revision)
+	})
+	return s.replace(ctx, before, unknown, nil)
+}
+
 func (s *Store) replace(ctx context.Context, binding *v1alpha1.ResourceBinding, before, after []string) error {
 	for _, revision := range after {
 		if slices.Contains(before, revision) {

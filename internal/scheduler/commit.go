@@ -8,6 +8,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -40,12 +41,20 @@ func (s *Scheduler) commit(r *ruling) write {
 			return fmt.Errorf("adding the finalizer to %s: %w", r.demand.Source, err)
 		}
 		binding, err := s.store(ctx, r)
+		if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+			return nil // The source's deletion is on the way.
+		}
 		if err != nil {
 			return fmt.Errorf("writing the binding of %s: %w", r.demand.Source, err)
 		}
 		s.Verdicts.set(r.key, r.verdict(binding))
 		if r.moved {
 			s.announce(ctx, r)
+		}
+		if r.binding != nil {
+			if err := s.Revisions.Supersede(ctx, r.binding, binding); err != nil {
+				return err
+			}
 		}
 		return s.Revisions.Keep(ctx, binding, keep)
 	}
