@@ -129,6 +129,8 @@ func (c *conversion) convert(placed []placedKind) (*object, error) {
 		c.note("", Skipped, "it is not Karmada's: apply it to the hub as it is")
 	case h.Kind == "Cluster":
 		c.note("", Skipped, "add the cluster with `atoll join`")
+	case strings.HasSuffix(h.Kind, "PropagationPolicy"), strings.HasSuffix(h.Kind, v1alpha1.OverridePolicyKind):
+		c.note("", LeftOut, "only the four policy kinds of "+policyVersion+" are converted")
 	default:
 		c.note("", Skipped, "there is no conversion for this kind in "+h.APIVersion)
 	}

@@ -75,9 +75,13 @@ func (c *conversion) tolerations(in []corev1.Toleration, list *field.Path, out *
 			c.drop(at, "no cluster has a PreferNoSchedule taint")
 		case !exists && t.Operator != "" && t.Operator != corev1.TolerationOpEqual:
 			c.drop(at, "its operator must be Equal or Exists")
-		case exists && t.Value != "", !exists && t.Key == "":
-			c.drop(at, "Exists takes no value, and Equal needs a key")
+		case !exists && t.Key == "":
+			c.drop(at, "the operator Equal needs a key")
 		default:
+			if exists && t.Value != "" {
+				c.drop(at.Child("value"), "Karmada too ignores it under Exists")
+				t.Value = ""
+			}
 			c.dropIf(t.TolerationSeconds != nil, at.Child("tolerationSeconds"), "the taint is tolerated without a time limit")
 			out.Tolerations = append(out.Tolerations, v1alpha1.Toleration{
 				Key: t.Key, Operator: v1alpha1.TolerationOperator(t.Operator), Value: t.Value, Effect: v1alpha1.TaintEffect(t.Effect),

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
 // jsonValues cuts a section into the JSON values that follow one another in it.
@@ -38,11 +40,24 @@ func (p *parser) json(values []section) error {
 		if err != nil {
 			return err
 		}
-		if err := p.add(value.text, root); err != nil {
+		normal, err := normalize(value.text)
+		if err != nil {
+			return p.errorf(value.line, "%w", err)
+		}
+		if err := p.add(normal, root); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// normalize reads and writes JSON as kubectl does, which makes 3.0 a whole number.
+func normalize(text []byte) ([]byte, error) {
+	var value any
+	if err := utiljson.Unmarshal(text, &value); err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
 }
 
 // jsonWalk finds the places in one JSON value.

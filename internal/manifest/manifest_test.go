@@ -108,6 +108,8 @@ func TestMistakesHaveTheirLine(t *testing.T) {
 		"unknown anchor":     {"a: 1\nb: *x\n", "f:5: unknown anchor"},
 		"anchor in itself":   {"a: &x\n  b: *x\n", "f:5: the anchor x contains itself"},
 		"template":           {"a: 1\nb: {{ .Values.b }}\n", "f:5: a key must be a single value"},
+		"fence":              {"```yaml\na: 1\n```", "f:4: found character that cannot start any token (line 4 is a Markdown fence)"},
+		"no-break space":     {"a:\u00a0b\nc: d\n", "f:5: mapping values are not allowed in this context (line 4 has a no-break space)"},
 		"infinity":           {"a: 1\nb: .inf\n", "f:5: .inf is not a number"},
 		"prose":              {"Hello\n", "f:4: expected a map"},
 		"item":               {"kind: List\nitems:\n- 1\n", "f:6: expected a map"},
@@ -163,6 +165,15 @@ func TestDecodeNamesTheFieldAndLine(t *testing.T) {
 		err := parse(t, before+text)[0].Decode(&appsv1.Deployment{})
 		if _, placed := errors.AsType[*Error](err); !placed || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAWholeNumberMayHaveAPoint(t *testing.T) {
+	for _, d := range parse(t, "spec: {replicas: 3.0}\n---\n"+`{"spec": {"replicas": 3.0}}`) {
+		var deployment appsv1.Deployment
+		if err := d.Decode(&deployment); err != nil || *deployment.Spec.Replicas != 3 {
+			t.Errorf("line %d: got %+v and %v", d.Line, deployment.Spec, err)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"regexp"
@@ -52,7 +53,25 @@ func (p *parser) yaml(s section) error {
 
 func (p *parser) yamlError(s section, err error) error {
 	line, problem := locate(s, err)
-	return p.errorf(line, "%s", problem)
+	return p.errorf(line, "%s%s", problem, hint(s, line))
+}
+
+// hint looks for what a paste leaves behind, on the line of a syntax error and just before it.
+func hint(s section, line int) string {
+	number := s.line
+	for text := range bytes.Lines(s.text) {
+		switch start := bytes.TrimLeft(text, " \t"); {
+		case number < line-2 || number > line:
+		case bytes.HasPrefix(start, []byte("```")):
+			return fmt.Sprintf(" (line %d is a Markdown fence)", number)
+		case bytes.HasPrefix(start, []byte("//")):
+			return fmt.Sprintf(" (line %d starts with //, and a comment with #)", number)
+		case bytes.ContainsRune(text, '\u00a0'):
+			return fmt.Sprintf(" (line %d has a no-break space)", number)
+		}
+		number++
+	}
+	return ""
 }
 
 // locate takes an error of the YAML libraries apart into a line of the file and a problem.

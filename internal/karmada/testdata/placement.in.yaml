@@ -19,7 +19,7 @@ spec:
       fieldSelector: {matchExpressions: [{key: provider, operator: In, values: [metal]}]}
     spreadConstraints: [{spreadByField: cluster, minGroups: 1, maxGroups: 2}]
     clusterTolerations:
-      - {key: gpu, operator: Exists, effect: NoSchedule}
+      - {key: gpu, operator: Exists, value: big, effect: NoSchedule}
       - {key: cluster.karmada.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 300}
 ---
 apiVersion: policy.karmada.io/v1alpha1
