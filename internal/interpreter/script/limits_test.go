@@ -93,7 +93,7 @@ func TestTimeIsTheLastLimit(t *testing.T) {
 }
 
 func TestNothingReachesOutside(t *testing.T) {
-	for _, name := range strings.Fields(`io debug package coroutine channel _G load loadstring loadfile dofile module
+	for name := range strings.FieldsSeq(`io debug package coroutine channel _G load loadstring loadfile dofile module
 		getfenv setfenv getmetatable setmetatable rawset newproxy collectgarbage
 		os.execute os.getenv os.exit os.remove os.tmpname string.dump math.random`) {
 		if absent, err := compileFunction(t, InterpretHealth, "return "+name+" == nil").Healthy(widget(t, "{}")); !absent || err != nil {

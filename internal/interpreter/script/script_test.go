@@ -76,13 +76,13 @@ func invoke(set *Set, op Operation, obj *unstructured.Unstructured) (err error) 
 	return err
 }
 
-func wantError(t *testing.T, err error, line int, message string) *Error {
+func wantError(t *testing.T, err error, line int, message string) Error {
 	t.Helper()
 	e, ok := errors.AsType[*Error](err)
 	if !ok || e.Line != line || !strings.Contains(e.Message, message) {
 		t.Fatalf("got error %v, want one at line %d that says %q", err, line, message)
 	}
-	return e
+	return *e
 }
 
 func TestCompileErrors(t *testing.T) {
@@ -103,7 +103,7 @@ func TestCompileErrors(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, err := Compile("test", v1alpha1.ResourceInterpreterSpec{Customizations: v1alpha1.Customizations{Retention: &v1alpha1.Script{LuaScript: tc.source}}})
 			if e := wantError(t, err, tc.line, tc.message); !strings.HasPrefix(e.Error(), "interpreter test, script retention") {
-				t.Errorf("%q does not name the interpreter and script", e)
+				t.Errorf("%q does not name the interpreter and script", e.Error())
 			}
 		})
 	}
@@ -187,7 +187,7 @@ func TestSecretsAreNotQuoted(t *testing.T) {
 	for _, body := range []string{`error(obj.data.key)`, `return obj.none[obj.data.key]`, `return {[obj.data.key] = print}`} {
 		err := invoke(compileFunction(t, InterpretStatus, body), InterpretStatus, secret)
 		if e := wantError(t, err, 2, "withheld"); strings.Contains(e.Error(), "aHVudGVyMg") {
-			t.Errorf("%s: %v", body, e)
+			t.Errorf("%s: %v", body, err)
 		}
 	}
 }
