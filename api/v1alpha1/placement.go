@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -45,7 +47,6 @@ type Placement struct {
 	// their registrations. A registration's region, zone and provider count as
 	// the labels topology.kubernetes.io/region, topology.kubernetes.io/zone and
 	// atoll.io/provider.
-	// +kubebuilder:validation:XValidation:rule="!has(self.matchExpressions) || self.matchExpressions.all(e, has(e.values) && e.values.size() > 0 ? e.operator in ['In', 'NotIn'] : e.operator in ['Exists', 'DoesNotExist'])",message="each operator must be In or NotIn with values, or Exists or DoesNotExist without",fieldPath=".matchExpressions"
 	// +optional
 	ClusterSelector *metav1.LabelSelector `json:"clusterSelector,omitempty"`
 
@@ -143,6 +144,14 @@ type Toleration struct {
 	// Effect is the taint's effect. Unset matches both.
 	// +optional
 	Effect TaintEffect `json:"effect,omitempty"`
+}
+
+// ToleratedBy reports whether any of the tolerations matches the taint.
+func (t Taint) ToleratedBy(tolerations []Toleration) bool {
+	return slices.ContainsFunc(tolerations, func(o Toleration) bool {
+		return (o.Key == "" || o.Key == t.Key) && (o.Effect == "" || o.Effect == t.Effect) &&
+			(o.Operator == TolerationExists || o.Value == t.Value)
+	})
 }
 
 // Trigger says whether and when replicas move after a change in a cluster's health.

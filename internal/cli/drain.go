@@ -25,7 +25,8 @@ func newDrainCommand(streams genericiooptions.IOStreams) *cobra.Command {
 		Long: `Cordon a cluster, move its workloads to others, and wait until they have gone.
 
 Replicas leave only once their replacements are ready, so what has nowhere to go
-keeps running. A workload that tolerates the taint ` + v1alpha1.DrainedTaint + ` stays.
+keeps running. What tolerates the taint ` + v1alpha1.DrainedTaint + `, is stateful, has
+finished or is no longer selected stays, with its companions, and is named.
 
 After a time-out (exit code 3) or Ctrl-C the drain goes on. "atoll uncordon" ends it.`,
 		Args: oneCluster,
@@ -35,8 +36,8 @@ After a time-out (exit code 3) or Ctrl-C the drain goes on. "atoll uncordon" end
 	wait := cmd.Flags().Bool("wait", true, "wait until the workloads have gone")
 	timeout := cmd.Flags().Duration("timeout", 10*time.Minute, "how long to wait; 0 means no limit")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *timeout < 0 {
-			return usageError{fmt.Errorf("--timeout cannot be negative, as %s is", *timeout)}
+		if err := checkTimeout(*timeout); err != nil {
+			return err
 		}
 		hub, err := flags.client()
 		if err != nil {
@@ -67,7 +68,7 @@ type drainWait struct {
 
 func (w *drainWait) run(ctx context.Context, hub client.WithWatch) error {
 	w.deadline = time.Now().Add(w.timeout)
-	err := fleet.Follow(ctx, hub, fleet.Query{Bindings: true}, w.step)
+	err := fleet.Follow(ctx, hub, fleet.Query{Policies: true}, w.step)
 	if ctx.Err() != nil {
 		return fmt.Errorf("interrupted: the drain goes on until `atoll uncordon %s`", w.name)
 	} else if err != nil {
@@ -122,7 +123,7 @@ func listHoldouts(groups ...[]status.Holdout) string {
 	var table terminal.Table
 	for _, group := range groups {
 		for _, holdout := range group {
-			table.Row("  "+holdout.Source.String(), status.Count(int(holdout.Replicas), "replica"), holdout.Why)
+			table.Row("  "+holdout.Source.String(), holdout.Size(), holdout.Why)
 		}
 	}
 	return table.String()

@@ -67,11 +67,15 @@ once: Atoll places it, and keeps it running when a cluster dies.`,
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)
 	root.AddCommand(
+		newAdoptCommand(streams),
 		newCordonCommand(streams),
 		newDrainCommand(streams),
 		newInstallCommand(streams),
+		newInterpretCommand(streams),
 		newJoinCommand(streams),
 		newManagerCommand(streams),
+		newMigrateCommand(streams),
+		newRolloutCommand(streams),
 		newSandboxCommand(streams),
 		newStatusCommand(streams),
 		newUncordonCommand(streams),

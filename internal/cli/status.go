@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/atoll-fleet/atoll/internal/cli/fleet"
@@ -27,8 +25,9 @@ func newStatusCommand(streams genericiooptions.IOStreams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show the clusters, the workloads and where they run",
-		Long: `Show each cluster's health and capacity, each workload's spread and readiness, and
-the cause of whatever is not ready. The exit code says only whether the hub could be read.`,
+		Long: `Show each cluster's health and capacity, the spread and readiness of each GlobalWorkload
+and of each object that a policy places, and the cause of whatever is not ready. The exit
+code says only whether the hub could be read.`,
 		Example: `  atoll status -A --watch
   atoll status -n shop -o json`,
 		Args:              cobra.NoArgs,
@@ -43,8 +42,8 @@ the cause of whatever is not ready. The exit code says only whether the hub coul
 }
 
 func (c *statusCommand) run(ctx context.Context) error {
-	if namespace := c.hub.namespace; namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
-		return usageError{fmt.Errorf("--namespace %q is not a namespace's name", namespace)}
+	if err := c.hub.checkNamespace(); err != nil {
+		return err
 	}
 	hub, err := c.hub.client()
 	if err != nil {

@@ -26,7 +26,8 @@ type cluster struct {
 	client.Client
 
 	// id is the UID of its kube-system namespace.
-	id string
+	id     string
+	config *rest.Config
 }
 
 func connect(ctx context.Context, config *rest.Config) (cluster, error) {
@@ -38,7 +39,7 @@ func connect(ctx context.Context, config *rest.Config) (cluster, error) {
 	if err := c.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, &system); err != nil {
 		return cluster{}, err
 	}
-	return cluster{Client: client.WithFieldOwner(c, v1alpha1.FieldManager), id: string(system.UID)}, nil
+	return cluster{Client: client.WithFieldOwner(c, v1alpha1.FieldManager), id: string(system.UID), config: config}, nil
 }
 
 // registrations are all those of one hub.

@@ -20,7 +20,7 @@ type Leftover struct {
 
 func pendingRemovals(ctx context.Context, hub client.Reader, name string) ([]v1alpha1.PendingRemoval, error) {
 	var all v1alpha1.PendingRemovalList
-	if err := hub.List(ctx, &all); err != nil {
+	if err := hub.List(ctx, &all); client.IgnoreNotFound(err) != nil {
 		return nil, fmt.Errorf("list pending removals: %w", err)
 	}
 	// Field selectors on custom resources need Kubernetes 1.31.
@@ -30,14 +30,15 @@ func pendingRemovals(ctx context.Context, hub client.Reader, name string) ([]v1a
 // copiesIn returns all that the hub knows it has delivered to a member.
 func copiesIn(ctx context.Context, hub client.Reader, member *v1alpha1.ClusterRegistration, removals []v1alpha1.PendingRemoval) ([]Leftover, error) {
 	var bindings v1alpha1.ResourceBindingList
-	if err := hub.List(ctx, &bindings); err != nil {
+	// A hub that is being uninstalled may have lost the kind already.
+	if err := hub.List(ctx, &bindings); client.IgnoreNotFound(err) != nil {
 		return nil, fmt.Errorf("list what runs in %s: %w", member.Name, err)
 	}
 	var copies []Leftover
 	for _, binding := range bindings.Items {
 		for _, share := range binding.Spec.Clusters {
 			if share.Name == member.Name && !inConflict(&binding, member.Name) {
-				copies = append(copies, Leftover{binding.Spec.Target, describeShare(share)})
+				copies = append(copies, Leftover{binding.Spec.Target, describeShare(share, binding.Spec.Whole)})
 			}
 		}
 	}
@@ -57,10 +58,12 @@ func inConflict(binding *v1alpha1.ResourceBinding, member string) bool {
 	})
 }
 
-func describeShare(share v1alpha1.Assignment) string {
+func describeShare(share v1alpha1.Assignment, whole bool) string {
 	switch {
 	case share.Remove:
 		return "was to be removed"
+	case whole:
+		return "1 copy"
 	case share.Running() == 1:
 		return "1 replica"
 	default:

@@ -8,19 +8,14 @@ import (
 	"io"
 	"log"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
-
-// memberTimeout bounds each request that is made with the stored credentials.
-const memberTimeout = 10 * time.Second
 
 // UnjoinOptions say which member is to leave, and how.
 type UnjoinOptions struct {
@@ -89,16 +84,12 @@ func (u *unjoiner) read(ctx context.Context) (err error) {
 	if u.registration = u.all.named(u.Name); u.registration == nil {
 		return u.all.missing(u.Name)
 	}
-	u.secret = new(corev1.Secret)
-	if err := u.hub.Get(ctx, u.secretKey(), u.secret); err != nil {
-		u.secret = nil
-		return client.IgnoreNotFound(err)
-	}
-	return nil
+	u.secret, err = storedSecret(ctx, u.hub, u.registration)
+	return err
 }
 
 func (u *unjoiner) secretKey() client.ObjectKey {
-	return systemKey(u.registration.Spec.KubeconfigSecretRef.Name)
+	return secretKeyOf(u.registration)
 }
 
 func (u *unjoiner) unjoin(ctx context.Context) ([]Leftover, error) {
@@ -139,7 +130,7 @@ func (u *unjoiner) revoke(ctx context.Context, onlyCheck bool) error {
 	if u.shared(clusterID(u.registration)) {
 		return nil
 	}
-	member, err := u.reachMember(ctx)
+	member, err := reach(ctx, u.registration, u.secret, u.Member)
 	if err != nil || onlyCheck || u.shared(member.id) {
 		return err
 	}
@@ -164,46 +155,6 @@ func (u *unjoiner) shared(id string) bool {
 		u.progress.Printf("The hub keeps its rights in the cluster, which is also registered as %s", other.Name)
 	}
 	return other != nil
-}
-
-// errWrongMember is a mistake of the caller's, and so is never overridden.
-var errWrongMember = errors.New("the member's kubeconfig leads to another cluster")
-
-func (u *unjoiner) reachMember(ctx context.Context) (cluster, error) {
-	config, err := u.memberConfig()
-	if err != nil {
-		return cluster{}, err
-	}
-	member, err := connect(ctx, config)
-	switch want := clusterID(u.registration); {
-	case apierrors.IsUnauthorized(err):
-		return cluster{}, fmt.Errorf("it rejects the credentials (401 Unauthorized from %s)", config.Host)
-	case apierrors.IsForbidden(err):
-		return cluster{}, fmt.Errorf("the credentials lack rights in it: %w", err)
-	case err != nil:
-		return cluster{}, fmt.Errorf("it is unreachable: %w", err)
-	case want == "" || want == member.id:
-		return member, nil
-	case u.Member != nil:
-		return cluster{}, fmt.Errorf("%w: %s has the ID %s, but %s has %s", errWrongMember, u.Name, want, config.Host, member.id)
-	default:
-		return cluster{}, fmt.Errorf("the stored credentials lead to another cluster (ID %s, not %s)", member.id, want)
-	}
-}
-
-func (u *unjoiner) memberConfig() (*rest.Config, error) {
-	if u.Member != nil {
-		return u.Member, nil
-	}
-	if u.secret == nil {
-		return nil, fmt.Errorf("its credentials are missing: the hub has no Secret %s", u.secretKey())
-	}
-	config, err := readKubeconfig(u.secret.Data[v1alpha1.KubeconfigKey])
-	if err != nil {
-		return nil, fmt.Errorf("its credentials in Secret %s cannot be used: %w", u.secretKey(), err)
-	}
-	config.Timeout = memberTimeout
-	return config, nil
 }
 
 // forget deletes the hub's records of the member.

@@ -20,16 +20,21 @@ const pageSize = 500
 
 // The resources that a Snapshot may lack.
 const (
-	Clusters = "clusterregistrations"
-	Removals = "pendingremovals"
+	Clusters                   = "clusterregistrations"
+	Removals                   = "pendingremovals"
+	Bindings                   = "resourcebindings"
+	PropagationPolicies        = "propagationpolicies"
+	ClusterPropagationPolicies = "clusterpropagationpolicies"
+	OverridePolicies           = "overridepolicies"
+	ClusterOverridePolicies    = "clusteroverridepolicies"
 )
 
 // A Query says what to read.
 type Query struct {
-	// Namespace bounds the workloads and bindings. Empty means all namespaces.
+	// Namespace bounds the namespaced kinds. Empty means all namespaces.
 	Namespace string
-	// Bindings also reads the ResourceBindings.
-	Bindings bool
+	// Policies also reads the propagation and override policies.
+	Policies bool
 }
 
 // A Snapshot holds the answer to a Query. Each list is ordered by namespace and name.
@@ -39,7 +44,9 @@ type Snapshot struct {
 	Workloads []*v1alpha1.GlobalWorkload
 	Bindings  []*v1alpha1.ResourceBinding
 	Removals  []*v1alpha1.PendingRemoval
-	// Forbidden names the cluster-wide resources that the caller may not list.
+	Policies  []Policy
+	Overrides []Override
+	// Forbidden names the resources that the caller may not list.
 	Forbidden []string
 }
 
@@ -78,9 +85,15 @@ func newMirror(hub client.WithWatch, query Query) *mirror {
 		{resource: Clusters, empty: new(v1alpha1.ClusterRegistrationList), optional: true},
 		{resource: Removals, empty: new(v1alpha1.PendingRemovalList), optional: true},
 		{resource: "globalworkloads", empty: new(v1alpha1.GlobalWorkloadList), namespace: query.Namespace},
+		{resource: Bindings, empty: new(v1alpha1.ResourceBindingList), namespace: query.Namespace, optional: true},
 	}
-	if query.Bindings {
-		tables = append(tables, &table{resource: "resourcebindings", empty: new(v1alpha1.ResourceBindingList), namespace: query.Namespace})
+	if query.Policies {
+		tables = append(tables,
+			&table{resource: PropagationPolicies, empty: new(v1alpha1.PropagationPolicyList), namespace: query.Namespace, optional: true},
+			&table{resource: ClusterPropagationPolicies, empty: new(v1alpha1.ClusterPropagationPolicyList), optional: true},
+			&table{resource: OverridePolicies, empty: new(v1alpha1.OverridePolicyList), namespace: query.Namespace, optional: true},
+			&table{resource: ClusterOverridePolicies, empty: new(v1alpha1.ClusterOverridePolicyList), optional: true},
+		)
 	}
 	return &mirror{hub: hub, namespace: query.Namespace, tables: tables}
 }
@@ -144,6 +157,14 @@ func (m *mirror) snapshot() Snapshot {
 				s.Bindings = append(s.Bindings, object)
 			case *v1alpha1.PendingRemoval:
 				s.Removals = append(s.Removals, object)
+			case *v1alpha1.PropagationPolicy:
+				s.Policies = append(s.Policies, Policy{object.ObjectMeta, PolicyKind, object.Spec, object.Status})
+			case *v1alpha1.ClusterPropagationPolicy:
+				s.Policies = append(s.Policies, Policy{object.ObjectMeta, ClusterPolicyKind, object.Spec, object.Status})
+			case *v1alpha1.OverridePolicy:
+				s.Overrides = append(s.Overrides, Override{object.ObjectMeta, v1alpha1.OverridePolicyKind, object.Spec, object.Status})
+			case *v1alpha1.ClusterOverridePolicy:
+				s.Overrides = append(s.Overrides, Override{object.ObjectMeta, v1alpha1.ClusterOverridePolicyKind, object.Spec, object.Status})
 			}
 		}
 	}

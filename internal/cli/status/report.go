@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -28,6 +29,7 @@ type Report struct {
 	Namespace       string     `json:"namespace,omitempty"`
 	Clusters        []Cluster  `json:"clusters"`
 	Workloads       []Workload `json:"workloads"`
+	Objects         []Object   `json:"objects"`
 	PendingRemovals []Removal  `json:"pendingRemovals"`
 	// Forbidden names the resources whose lists are empty only for want of rights.
 	Forbidden []string `json:"forbidden,omitempty"`
@@ -71,6 +73,8 @@ type Workload struct {
 	Placements    []v1alpha1.PlacementStatus `json:"placements"`
 	// Scheduling says why replicas wait, or else why they last moved.
 	Scheduling *State `json:"scheduling,omitempty"`
+	// Rollout is set while a change is on its way through the stages.
+	Rollout *v1alpha1.RolloutProgress `json:"rollout,omitempty"`
 }
 
 // Removal is a deletion that waits for a member.
@@ -84,13 +88,21 @@ type Removal struct {
 func NewReport(s fleet.Snapshot, now time.Time) Report {
 	r := Report{
 		Namespace: s.Namespace, Forbidden: s.Forbidden, Warnings: Warnings(s, now),
-		Clusters: []Cluster{}, Workloads: []Workload{}, PendingRemovals: []Removal{},
+		Clusters: []Cluster{}, Workloads: []Workload{}, Objects: []Object{}, PendingRemovals: []Removal{},
 	}
 	for _, c := range s.Clusters {
 		r.Clusters = append(r.Clusters, newCluster(c, now))
 	}
+	rollouts := map[types.UID]*v1alpha1.RolloutProgress{}
+	for _, b := range s.Bindings {
+		if fleet.IsWorkload(b.Spec.Source) {
+			rollouts[b.Spec.SourceUID] = b.Spec.Rollout
+		} else {
+			r.Objects = append(r.Objects, newObject(s, b))
+		}
+	}
 	for _, w := range s.Workloads {
-		r.Workloads = append(r.Workloads, newWorkload(w))
+		r.Workloads = append(r.Workloads, newWorkload(w, rollouts[w.UID]))
 	}
 	for _, p := range s.Removals {
 		if s.Namespace == "" || s.Namespace == p.Spec.Target.Namespace {
@@ -137,11 +149,11 @@ func newCluster(r *v1alpha1.ClusterRegistration, now time.Time) Cluster {
 	return c
 }
 
-func newWorkload(g *v1alpha1.GlobalWorkload) Workload {
+func newWorkload(g *v1alpha1.GlobalWorkload, rollout *v1alpha1.RolloutProgress) Workload {
 	w := Workload{
 		Namespace: g.Namespace, Name: g.Name, Strategy: g.Spec.PlacementStrategy,
 		Replicas: ptr.Deref(g.Spec.Replicas, 1), ReadyReplicas: g.Status.ReadyReplicas,
-		Placements: append([]v1alpha1.PlacementStatus{}, g.Status.Placements...),
+		Placements: append([]v1alpha1.PlacementStatus{}, g.Status.Placements...), Rollout: rollout,
 	}
 	ready := meta.FindStatusCondition(g.Status.Conditions, v1alpha1.ConditionReady)
 	switch {

@@ -31,7 +31,15 @@ func (r Report) Text(now time.Time) string {
 	for _, warning := range r.Warnings {
 		sections = append(sections, "Warning: "+terminal.Safe(warning)+"\n")
 	}
-	sections = append(sections, r.clustersText(now), r.workloadsText(now))
+	sections = append(sections, r.clustersText(now))
+	if len(r.Workloads) > 0 || len(r.Objects) == 0 {
+		sections = append(sections, r.workloadsText(now))
+	}
+	if len(r.Objects) > 0 {
+		sections = append(sections, r.objectsText(now))
+	} else if slices.Contains(r.Forbidden, fleet.Bindings) {
+		sections = append(sections, "What policies place is not shown: you may not list bindings.\n")
+	}
 	if len(r.PendingRemovals) > 0 {
 		sections = append(sections, r.removalsText(now))
 	}
@@ -174,24 +182,21 @@ func (r Report) workloadsText(now time.Time) string {
 		}
 		spread := joinMapped(w.Placements, func(p v1alpha1.PlacementStatus) string { return placementText(p, now) })
 		table.Row(name, fmt.Sprintf("%d/%d", w.ReadyReplicas, w.Replicas), w.Reason, string(w.Strategy), cmp.Or(spread, none))
-		if !w.Ready && w.Message != "" {
-			table.Note(w.Message)
-		}
-		if w.schedulingIsNews() {
-			table.Note(w.Scheduling.summary())
-		}
+		explain(&table, w.Ready, w.State, w.Scheduling)
 	}
 	return table.String()
 }
 
-// schedulingIsNews is true if the scheduler has something to add. Of a ready
-// workload's past moves, only a failover is: it is yet to be undone.
-func (w Workload) schedulingIsNews() bool {
-	switch s := w.Scheduling; {
-	case s == nil, s.Reason == v1alpha1.ReasonPlaced, s.Reason == w.Reason, w.Reason == reasonUnobserved:
-		return false
-	default:
-		return !w.Ready || s.Reason == v1alpha1.ReasonFailedOver
+// explain notes why the last row is not ready, and what the scheduler has to add.
+// Of a ready object that is only a failover, which is yet to be undone, or that it cannot move.
+func explain(table *terminal.Table, ready bool, state State, scheduling *State) {
+	if !ready && state.Message != "" {
+		table.Note(state.Message)
+	}
+	switch s := scheduling; {
+	case s == nil, s.Reason == v1alpha1.ReasonPlaced, s.Reason == state.Reason, state.Reason == reasonUnobserved:
+	case !ready, s.Reason == v1alpha1.ReasonFailedOver, s.Reason == v1alpha1.ReasonStateful:
+		table.Note(s.summary())
 	}
 }
 

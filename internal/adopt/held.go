@@ -1,0 +1,149 @@
+package adopt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/cli/fleet"
+	"github.com/atoll-fleet/atoll/internal/interpreter"
+	"github.com/atoll-fleet/atoll/internal/override"
+	"github.com/atoll-fleet/atoll/internal/placement"
+	"github.com/atoll-fleet/atoll/internal/render"
+)
+
+// A hold is a binding that is older than some of its copies, as after a restore of the hub.
+type hold struct {
+	binding *v1alpha1.ResourceBinding
+	source  *unstructured.Unstructured
+	kind    interpreter.Interpreter
+	rules   []override.Rule
+	copies  []heldCopy
+	// running is what members run, and decided what the hub would have them run.
+	running, decided placement.Shares
+}
+
+// A heldCopy is one of the binding's copies, and what resuming would do to it.
+type heldCopy struct {
+	memberCopy
+
+	newer bool
+	// changes have the hub's value on the left.
+	changes []difference
+}
+
+func (a *adopter) isNewer(c memberCopy, binding *v1alpha1.ResourceBinding) bool {
+	ours, theirs := render.StampFor(a.hubID, binding), render.StampOn(c)
+	return ours.Owns(theirs) && (ours.Before(theirs) || binding.Status.HeldBy == c.cluster+"/"+theirs.ID())
+}
+
+// inspect looks at a binding's copies in every member, since any of them can hold it.
+func (a *adopter) inspect(ctx context.Context, binding *v1alpha1.ResourceBinding) (h *hold, err error) {
+	spec := &binding.Spec
+	h = &hold{binding: binding, running: placement.Shares{}, decided: placement.Shares{}}
+	if h.source, err = get(ctx, a.hub, spec.Source); err != nil || h.source == nil {
+		return nil, orBlocked(err, "the hub has a binding for %s, but not the object: apply it first", spec.Source)
+	}
+	if h.kind, err = a.interpreterOf(ctx, spec.Target.GroupVersionKind()); err != nil {
+		return nil, err
+	}
+	if h.rules, err = a.fleet.Rules(h.source, spec.Source.GroupVersionKind(), spec.Target.GroupVersionKind()); err != nil {
+		return nil, err
+	}
+	for _, cluster := range a.fleet.Clusters {
+		if share, _ := spec.Assignment(cluster.Name); share.Running() > 0 {
+			h.decided[cluster.Name] = share.Running()
+		}
+		switch c, err := a.copyIn(ctx, cluster.Name, spec.Target); {
+		case err != nil && (ctx.Err() != nil || strings.HasPrefix(binding.Status.HeldBy, cluster.Name+"/")):
+			return nil, blocked("the copy that holds %s cannot be read: %w", spec.Source, err)
+		case err != nil:
+			a.progress.Printf("Going on without a member, which holds %s again if it has a newer copy: %v", spec.Source, err)
+			delete(h.decided, cluster.Name)
+		case c.Unstructured != nil && render.StampFor(a.hubID, binding).Owns(render.StampOn(c)):
+			if err := a.examine(ctx, h, c); err != nil {
+				return nil, fmt.Errorf("%s in %s: %w", spec.Target, c.cluster, err)
+			}
+		}
+	}
+	return h, nil
+}
+
+func (a *adopter) examine(ctx context.Context, h *hold, c memberCopy) error {
+	live, needs, err := unscaled(h.kind, c.Unstructured)
+	if err != nil {
+		return err
+	}
+	if count := countOf(needs); count > 0 {
+		h.running[c.cluster] = count
+	}
+	held := heldCopy{memberCopy: c, newer: a.isNewer(c, h.binding)}
+	if held.newer {
+		delivered, err := a.rehearse(ctx, h, h.source, c)
+		if err != nil {
+			return err
+		}
+		held.changes = differences(delivered, live)
+	}
+	h.copies = append(h.copies, held)
+	return nil
+}
+
+// rehearse returns the manifest that a copy would have once a source is delivered over
+// it, without its replica count. Only the member can say, since it alone knows its defaults.
+func (a *adopter) rehearse(ctx context.Context, h *hold, source *unstructured.Unstructured, c memberCopy) (*unstructured.Unstructured, error) {
+	manifestOf := h.kind.Manifest
+	if fleet.IsWorkload(h.binding.Spec.Source) {
+		manifestOf = deploymentOf
+	}
+	work, err := manifestOf(source)
+	if err != nil {
+		return nil, err
+	}
+	if work, err = override.Apply(work, h.rules, fleet.Describe(a.fleet.Cluster(c.cluster))); err != nil {
+		return nil, err
+	}
+	if work, err = h.kind.Retain(work, c.Unstructured); err != nil {
+		return nil, err
+	}
+	// If the change is to a field that cannot change, the work itself has to show it.
+	err = a.members[c.cluster].Apply(ctx, client.ApplyConfigurationFromUnstructured(work), client.FieldOwner(v1alpha1.FieldManager), client.ForceOwnership, client.DryRunAll)
+	if err != nil && !apierrors.IsInvalid(err) {
+		return nil, fmt.Errorf("try the hub's spec: %w", err)
+	}
+	manifest, _, err := unscaled(h.kind, work)
+	return manifest, err
+}
+
+// rewrites reports whether resuming would change more of a copy than its replica count.
+func (h *hold) rewrites() bool {
+	return slices.ContainsFunc(h.copies, func(c heldCopy) bool { return len(c.changes) > 0 })
+}
+
+// rescales reports whether resuming would change how many replicas the fleet runs.
+func (h *hold) rescales() bool {
+	spec := &h.binding.Spec
+	return !spec.Whole && spec.ReplicaOwner != v1alpha1.ReplicasByMember && h.running.Total() != h.decided.Total()
+}
+
+func (h *hold) explain() (lines []string) {
+	source := h.binding.Spec.Source
+	for _, c := range h.copies {
+		if len(c.changes) > 0 {
+			lines = append(lines, fmt.Sprintf("%s differs from its copy in %s:", source, c.cluster))
+		}
+		for _, d := range c.changes {
+			lines = append(lines, fmt.Sprintf("  %s: %s on the hub, %s in the member", d.path, d.left, d.right))
+		}
+	}
+	if spec := &h.binding.Spec; !spec.Whole && spec.ReplicaOwner != v1alpha1.ReplicasByMember && describe(h.running) != describe(h.decided) {
+		lines = append(lines, fmt.Sprintf("%s has the replicas [%s] on the hub, and [%s] in the members", source, describe(h.decided), describe(h.running)))
+	}
+	return lines
+}

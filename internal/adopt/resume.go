@@ -1,0 +1,220 @@
+package adopt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/cli/fleet"
+	"github.com/atoll-fleet/atoll/internal/override"
+)
+
+// resume ends the hold on a binding, and on those of its companions.
+func (a *adopter) resume(ctx context.Context, binding *v1alpha1.ResourceBinding) error {
+	holds, err := a.inspectAll(ctx, binding)
+	if err != nil {
+		return err
+	}
+	updates := map[*hold]*unstructured.Unstructured{}
+	for _, h := range holds {
+		switch differs := h.rewrites() || h.rescales(); {
+		case differs && a.From == Undecided:
+			return blocked("resuming would roll the members back to the hub's spec: " +
+				"choose --from-member to bring the hub up to the copy first, or --from-hub to roll back")
+		case h.binding.Spec.Rollout != nil && a.From != FromHub:
+			return blocked("the hub's record has %s in the middle of a rollout, so resuming would take its later stages back: "+
+				"remove rollout from its placement until it is resumed, or choose --from-hub", h.binding.Spec.Source)
+		case differs && a.From == FromMember:
+			if updates[h], err = a.caughtUp(ctx, h); err != nil {
+				return err
+			}
+		}
+	}
+	if a.DryRun {
+		a.progress.Printf("%s would be resumed", binding.Spec.Source)
+		return nil
+	}
+	var sources []v1alpha1.ObjectReference
+	for _, h := range holds {
+		if updates[h] != nil {
+			if err := a.update(ctx, h, updates[h]); err != nil {
+				return err
+			}
+		}
+		if err := a.release(ctx, h); err != nil {
+			return err
+		}
+		sources = append(sources, h.binding.Spec.Source)
+	}
+	if err := a.awaitReady(ctx, sources...); err != nil {
+		return err
+	}
+	return a.say("%s resumed", binding.Spec.Source)
+}
+
+// inspectAll returns the holds, those of companions first, and shows how each differs.
+func (a *adopter) inspectAll(ctx context.Context, binding *v1alpha1.ResourceBinding) (holds []*hold, _ error) {
+	var held []*v1alpha1.ResourceBinding
+	for _, companion := range binding.Spec.Companions {
+		if b := a.fleet.BindingOf(companion); b != nil && b.Status.HeldBy != "" {
+			held = append(held, b)
+		}
+	}
+	for _, b := range append(held, binding) {
+		h, err := a.inspect(ctx, b)
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range h.explain() {
+			if err := a.say("%s", line); err != nil {
+				return nil, err
+			}
+		}
+		holds = append(holds, h)
+	}
+	return holds, nil
+}
+
+// caughtUp returns the source as it must be to give what the members run.
+func (a *adopter) caughtUp(ctx context.Context, h *hold) (updated *unstructured.Unstructured, err error) {
+	rules, _ := a.fleet.PlacementOf(h.binding)
+	updated = h.source
+	if h.rewrites() {
+		if rules.Rollout != nil {
+			return nil, blocked("%s has stages, so the later ones would go back to the hub's revision for a time: "+
+				"remove rollout from its placement until it is resumed", h.binding.Spec.Source)
+		}
+		if updated, err = a.rewritten(ctx, h); err != nil {
+			return nil, err
+		}
+	}
+	if !h.rescales() {
+		return updated, nil
+	}
+	replicas := int64(h.binding.Spec.Replicas) + h.running.Total() - h.decided.Total()
+	if rules.PlacementStrategy == v1alpha1.Duplicate {
+		replicas = int64(h.running[a.Clusters[0]])
+	}
+	if !fleet.IsWorkload(h.binding.Spec.Source) {
+		return h.kind.Revise(updated, int32(max(0, replicas)))
+	}
+	updated = updated.DeepCopy()
+	return updated, unstructured.SetNestedField(updated.Object, max(0, replicas), "spec", "replicas")
+}
+
+// rewritten returns the source with the content of the first cluster's copy.
+func (a *adopter) rewritten(ctx context.Context, h *hold) (*unstructured.Unstructured, error) {
+	source := h.binding.Spec.Source
+	i := slices.IndexFunc(h.copies, func(c heldCopy) bool { return c.cluster == a.Clusters[0] && len(c.changes) > 0 })
+	if i < 0 {
+		other := h.copies[slices.IndexFunc(h.copies, func(c heldCopy) bool { return len(c.changes) > 0 })]
+		return nil, blocked("%s has nothing newer of %s to take, but %s has: name that cluster first", a.Clusters[0], source, other.cluster)
+	}
+	model := h.copies[i].memberCopy
+	live, _, err := unscaled(h.kind, model.Unstructured)
+	if err != nil {
+		return nil, err
+	}
+	if fitted, err := override.Apply(live, h.rules, fleet.Describe(a.fleet.Cluster(model.cluster))); err != nil || fitted != live {
+		return nil, blocked("overrides apply to %s in %s, so its copy does not show what the source should be: "+
+			"name a cluster without overrides, or bring the hub up to date by hand", source, model.cluster)
+	}
+	if fleet.IsWorkload(source) {
+		return a.rewrittenWorkload(ctx, h, model, live)
+	}
+	delivered, err := a.rehearse(ctx, h, h.source, model)
+	if err != nil {
+		return nil, err
+	}
+	return withChanges(h.source, delivered, live)
+}
+
+// rewrittenWorkload keeps the short form where that says all.
+func (a *adopter) rewrittenWorkload(ctx context.Context, h *hold, model memberCopy, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	if image, _, _ := unstructured.NestedString(h.source.Object, "spec", "image"); image != "" {
+		short, err := inShortForm(h.source, live)
+		if err != nil {
+			return nil, err
+		}
+		delivered, err := a.rehearse(ctx, h, short, model)
+		if err != nil || len(differences(delivered, live)) == 0 {
+			return short, err
+		}
+	}
+	return withTemplate(h.source, live)
+}
+
+// withChanges does to an object what turns before into after.
+func withChanges(object, before, after *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	patch, err := client.MergeFrom(before).Data(after)
+	if err != nil {
+		return nil, err
+	}
+	data, err := object.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	if data, err = jsonpatch.MergePatch(data, patch); err != nil {
+		return nil, err
+	}
+	changed := &unstructured.Unstructured{}
+	return changed, changed.UnmarshalJSON(data)
+}
+
+// update writes a source, and waits until the binding has it. Were the hold to end sooner, the old spec would be delivered.
+func (a *adopter) update(ctx context.Context, h *hold, updated *unstructured.Unstructured) error {
+	source := h.binding.Spec.Source
+	if err := a.hub.Patch(ctx, updated, client.MergeFrom(h.source)); err != nil {
+		return fmt.Errorf("update %s on the hub: %w", source, err)
+	}
+	if err := a.say("%s updated from %s", source, a.Clusters[0]); err != nil {
+		return err
+	}
+	h.source = updated
+	return a.awaitBinding(ctx, source, func(b *v1alpha1.ResourceBinding) (string, error) {
+		switch {
+		case h.rewrites() && b.Spec.Revision == h.binding.Spec.Revision:
+			return "the manager has not taken the new spec", nil
+		case b.Spec.Rollout != nil:
+			return "", blocked("%s has stages, so the later ones would go back to the hub's revision for a time: "+
+				"remove rollout from its policy until it is resumed", source)
+		}
+		return "", nil
+	})
+}
+
+// release takes the generation off the newer copies, which then count as older
+// than any binding. The copy on record goes last, so that the hold ends only once.
+func (a *adopter) release(ctx context.Context, h *hold) error {
+	err := a.awaitBinding(ctx, h.binding.Spec.Source, func(b *v1alpha1.ResourceBinding) (string, error) {
+		if !b.Spec.Released && b.Spec.SourceGeneration < h.source.GetGeneration() {
+			return "the manager has not decided on its present spec", nil
+		}
+		return "", nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, onRecord := range []bool{false, true} {
+		for _, c := range h.copies {
+			if !c.newer || strings.HasPrefix(h.binding.Status.HeldBy, c.cluster+"/") != onRecord {
+				continue
+			}
+			patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:null}}}`, c.GetUID(), v1alpha1.GenerationAnnotation)
+			if err := a.members[c.cluster].Patch(ctx, c.Unstructured, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(fieldManager)); err != nil {
+				return fmt.Errorf("%s: release %s: %w", c.cluster, h.binding.Spec.Target, err)
+			}
+			if err := a.say("%s released in %s", h.binding.Spec.Target, c.cluster); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
