@@ -45,11 +45,11 @@ func (daemonSet) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map[
 	}
 	// Under OnDelete, Argo CD reads nothing but the generation.
 	onDelete := at[string](source.Object, "spec", "updateStrategy", "type") == string(appsv1.OnDeleteDaemonSetStrategyType)
-	looksFinished := func() bool { return onDelete && !fleet.failed() || c.Updated >= c.Wanted && c.Available >= c.Wanted }
+	looksFinished := func() bool { return onDelete || c.Updated >= c.Wanted && c.Available >= c.Wanted }
 	switch {
 	case fleet.ready():
 		c = allOf(c.Wanted)
-	case fleet.failed() && looksFinished():
+	case fleet.failed() && !onDelete && looksFinished():
 		c = c.oneShort()
 	}
 	status := appsv1.DaemonSetStatus{
