@@ -52,24 +52,48 @@ func buildEnv() []string {
 	}
 }
 
+// A suite is programs that are built from one module, into one folder.
+type suite struct {
+	// title says what is built, and disk how much room that takes.
+	title, disk string
+	files       []moduleFile
+	programs    []program
+}
+
+type moduleFile struct{ path, text string }
+
+func kubernetes() suite {
+	return suite{
+		title: "Kubernetes for the sandbox", disk: "5 GiB", programs: catalog(),
+		files: []moduleFile{{"go.mod", goMod}, {"go.sum", goSum}, {"metrics-server/main.go", metricsServerMain}},
+	}
+}
+
 // Ensure returns the folder in the user's cache that holds every program, and
 // first builds those that are not there. Concurrent calls share one build, and
 // an interrupted build keeps the programs that it finished. Progress may be nil.
-func Ensure(ctx context.Context, progress io.Writer) (dir string, err error) {
+func Ensure(ctx context.Context, progress io.Writer) (string, error) {
+	dir, err := kubernetes().ensure(ctx, progress)
+	if errors.Is(err, exec.ErrNotFound) {
+		err = fmt.Errorf("%w; install it, or set %s to a folder that has the programs", err, EnvDir)
+	}
+	return dir, err
+}
+
+func (s suite) ensure(ctx context.Context, progress io.Writer) (dir string, err error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
-		return "", fmt.Errorf("find a folder for the sandbox programs: %w", err)
+		return "", fmt.Errorf("find a folder for %s: %w", s.title, err)
 	}
 	if progress == nil {
 		progress = io.Discard
 	}
-	b := builder{dir: filepath.Join(cache, "atoll", "programs", cacheKey()), progress: progress}
-	if len(missing(b.dir)) == 0 {
+	b := builder{suite: s, dir: filepath.Join(cache, "atoll", "programs", s.cacheKey()), progress: progress}
+	if len(missing(b.dir, s.programs)) == 0 {
 		return b.dir, nil
 	}
 	if b.goTool, err = exec.LookPath("go"); err != nil {
-		return "", fmt.Errorf("building the sandbox programs needs Go (https://go.dev/dl); "+
-			"install it, or set %s to a folder that has them: %w", EnvDir, err)
+		return "", fmt.Errorf("building %s needs Go (https://go.dev/dl): %w", s.title, err)
 	}
 	unlock, err := b.lock(ctx)
 	if err != nil {
@@ -79,12 +103,17 @@ func Ensure(ctx context.Context, progress io.Writer) (dir string, err error) {
 	return b.dir, b.buildMissing(ctx)
 }
 
-func cacheKey() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", [][]string{{goMod, goSum, metricsServerMain}, buildFlags(), buildEnv()}))
+func (s suite) cacheKey() string {
+	var texts []string
+	for _, f := range s.files {
+		texts = append(texts, f.text)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", [][]string{texts, buildFlags(), buildEnv()}))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
 type builder struct {
+	suite
 	dir      string
 	goTool   string
 	progress io.Writer
@@ -101,27 +130,27 @@ func (b builder) lock(ctx context.Context) (unlock func() error, err error) {
 	lock := flock.New(b.dir + ".lock")
 	held, err := lock.TryLock()
 	if err == nil && !held {
-		b.sayf("Waiting for another process that is building the sandbox programs")
+		b.sayf("Waiting for another process that is building %s", b.title)
 		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
 	}
 	return lock.Unlock, err
 }
 
 func (b builder) buildMissing(ctx context.Context) (err error) {
-	todo := missing(b.dir)
+	todo := missing(b.dir, b.programs)
 	if len(todo) == 0 {
 		return nil
 	}
 	// The module lies beside the programs, so that each is moved into place whole.
 	module := b.dir + ".build"
 	defer func() { err = errors.Join(err, os.RemoveAll(module)) }()
-	if err := writeModule(module); err != nil {
+	if err := b.writeModule(module); err != nil {
 		return fmt.Errorf("write the pins: %w", err)
 	}
 
-	b.sayf("Building Kubernetes for the sandbox, once, into %s", b.dir)
-	b.sayf("With an empty Go build cache, expect about %d min plus downloads, and 5 GiB of disk. An interrupted build resumes.",
-		estimateMinutes(todo, runtime.GOMAXPROCS(0)))
+	b.sayf("Building %s, once, into %s", b.title, b.dir)
+	b.sayf("With an empty Go build cache, expect about %d min plus downloads, and %s of disk. An interrupted build resumes.",
+		estimateMinutes(todo, runtime.GOMAXPROCS(0)), b.disk)
 	for i, p := range todo {
 		b.sayf("[%d/%d] %s", i+1, len(todo), p.name)
 		if err := b.build(ctx, module, p); err != nil {
@@ -141,15 +170,17 @@ func estimateMinutes(todo []program, cores int) int {
 	return int(math.Ceil(cost.Minutes() / float64(min(cores, 6))))
 }
 
-func writeModule(dir string) error {
-	if err := os.MkdirAll(filepath.Join(dir, "metrics-server"), 0o755); err != nil {
-		return err
+func (s suite) writeModule(dir string) error {
+	for _, f := range s.files {
+		path := filepath.Join(dir, f.path)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(f.text), 0o644); err != nil {
+			return err
+		}
 	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "go.mod"), []byte(goMod), 0o644),
-		os.WriteFile(filepath.Join(dir, "go.sum"), []byte(goSum), 0o644),
-		os.WriteFile(filepath.Join(dir, "metrics-server", "main.go"), []byte(metricsServerMain), 0o644),
-	)
+	return nil
 }
 
 func (b builder) build(ctx context.Context, module string, p program) error {

@@ -70,7 +70,7 @@ func Check(dir string) error {
 		return fmt.Errorf("read the folder of sandbox programs: %w", err)
 	}
 	var names []string
-	for _, p := range missing(dir) {
+	for _, p := range missing(dir, catalog()) {
 		names = append(names, p.name)
 	}
 	if len(names) > 0 {
@@ -79,9 +79,9 @@ func Check(dir string) error {
 	return nil
 }
 
-func missing(dir string) []program {
+func missing(dir string, programs []program) []program {
 	var absent []program
-	for _, p := range catalog() {
+	for _, p := range programs {
 		info, err := os.Stat(filepath.Join(dir, p.name))
 		if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 			absent = append(absent, p)

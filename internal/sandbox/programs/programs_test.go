@@ -80,6 +80,25 @@ func TestEnsureResumesAndIgnoresTheUsersSettings(t *testing.T) {
 	}
 }
 
+func TestHelmIsBuiltOnceAndAlone(t *testing.T) {
+	goTool := filepath.Join(isolate(t), "go")
+	write(t, goTool, `#!/bin/sh
+		/bin/mkdir -p "${3%/*}" && /bin/cat go.mod >"$3" && /bin/chmod +x "$3"`, 0o755)
+	path, err := EnsureHelm(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if module, err := os.ReadFile(path); err != nil || !strings.Contains(string(module), "helm.sh/helm/v4 v4.") {
+		t.Errorf("Helm was not built from its own pins: %v", err)
+	}
+	wantError(t, Check(filepath.Dir(path)), "etcd, kube-apiserver")
+
+	write(t, goTool, "#!/bin/sh\nexit 1", 0o755)
+	if again, err := EnsureHelm(t.Context(), nil); err != nil || again != path {
+		t.Errorf("a second call gives %q and the error %v, want %q", again, err, path)
+	}
+}
+
 func TestTheVersionStampMatchesThePins(t *testing.T) {
 	pin := regexp.MustCompile(`k8s.io/kubernetes (v1\.(\d+)\.\d+)`).FindStringSubmatch(goMod)
 	for _, stamp := range []string{"gitVersion=" + pin[1], "gitMinor=" + pin[2]} {
