@@ -1,0 +1,3 @@
+image: nginx:1.27
+color: blue
+progressDeadlineSeconds: 600
