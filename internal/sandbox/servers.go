@@ -88,7 +88,7 @@ func (c cluster) apiServerRole() []string {
 	if c.name == Hub {
 		return []string{
 			"--service-cluster-ip-range=10.96.0.0/16",
-			"--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection",
+			"--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection,PersistentVolumeClaimResize",
 		}
 	}
 	return []string{
