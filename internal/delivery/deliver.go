@@ -37,7 +37,7 @@ func (j *job) deliver(ctx context.Context) result {
 	revision := spec.RevisionOf(j.assignment)
 	var available bool
 	if j.manifest, available = j.revisions.Get(j.key, revision); !available || spec.Released {
-		return j.leaveAlone(found, revision)
+		return j.withoutManifest(ctx, found, revision)
 	}
 
 	intact, err := j.intact(found)
@@ -56,15 +56,24 @@ func (j *job) deliver(ctx context.Context) result {
 	return j.withStatus(r, found)
 }
 
-// leaveAlone reports on a copy that cannot be rendered: nothing selects its
+// withoutManifest looks after a copy that cannot be rendered: nothing selects its
 // source, or its revision is not at hand. After a restart the revision is moments
 // away, unless the source was edited meanwhile to something that cannot be placed.
-func (j *job) leaveAlone(found *members.Copy, revision string) result {
+func (j *job) withoutManifest(ctx context.Context, found *members.Copy, revision string) result {
 	switch released := j.binding.Spec.Released; {
 	case !released && !j.revisions.Settled(j.key, revision):
 		return result{again: recheck}
 	case j.owns(found):
-		return j.observe(found)
+		seen := j.observe(found)
+		// A copy that runs nothing may be held there by an override, which is lost with the revision.
+		if !released && seen.Ready > 0 {
+			if changed, err := j.rescale(ctx, found, j.assignment.Running()); err != nil {
+				return j.withStatus(j.failed(err), found)
+			} else if changed {
+				return result{again: recheck}
+			}
+		}
+		return seen
 	case released:
 		return outcome(v1alpha1.CopyPending, "nothing selects the source", 0)
 	}
@@ -84,7 +93,7 @@ func (j *job) intact(found *members.Copy) (bool, error) {
 		}
 		j.notes.digest = work.Digest
 	}
-	if found == nil || found.Deleting || found.Stamp.UID != j.binding.UID || found.Stamp.Digest != j.notes.digest || found.Stamp.Generation == 0 {
+	if found == nil || found.Deleting || found.Stamp.Digest != j.notes.digest || !j.stampOf(j.binding).Wrote(found.Stamp) {
 		return false, nil
 	}
 	fields := hashOwned(found.Managers)
@@ -138,7 +147,11 @@ func (j *job) mend(ctx context.Context, found *members.Copy) result {
 		return j.mend(ctx, nil)
 	}
 	if err != nil {
-		return j.failed(err)
+		r := j.failed(err)
+		if r.State == v1alpha1.CopyRefused {
+			j.rescaleRefused(ctx, found, want)
+		}
+		return r
 	}
 	if adopting {
 		j.dismissInstallers(ctx, written)

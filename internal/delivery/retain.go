@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,11 +59,10 @@ func (j *job) want(found *members.Copy) (wanted, error) {
 	}
 	base, kept := work.Object, work.Object
 	if j.memberScales() {
-		needs, err := j.kind.Needs(live)
-		if err != nil || len(needs.Components) != 1 {
-			return wanted{Work: work}, err
+		count, ok := j.replicasOf(live)
+		if !ok {
+			return wanted{}, errors.New("the copy's replica count, which is the member's, cannot be read")
 		}
-		count := needs.Components[0].Replicas
 		if kept, err = j.kind.Revise(kept, count); err != nil {
 			return wanted{}, err
 		}

@@ -62,9 +62,17 @@ func (s Stamp) Put(object metav1.Object) {
 
 // Owns reports whether a copy that bears the other stamp was written by this
 // binding, or by another of its name on this hub. The UID vouches for a copy
-// that has lost its label.
+// that has lost a part of its stamp.
 func (s Stamp) Owns(other Stamp) bool {
+	if s.UID == other.UID && other.Binding == (types.NamespacedName{}) {
+		other.Binding = s.Binding
+	}
 	return s.Binding == other.Binding && (s.Hub == other.Hub || other.Hub == "" && s.UID == other.UID)
+}
+
+// Wrote reports whether the other stamp is whole, and from some generation of this very binding.
+func (s Stamp) Wrote(other Stamp) bool {
+	return s.Hub == other.Hub && s.Binding == other.Binding && s.UID == other.UID && s.Created.Equal(other.Created) && other.Generation > 0
 }
 
 // Before reports whether the other stamp comes from a later state of the hub
