@@ -55,6 +55,7 @@ type GlobalWorkloadSpec struct {
 	// +kubebuilder:validation:XValidation:rule="!has(self.spec) || !has(self.spec.activeDeadlineSeconds)",message="a Deployment's pods have no deadline",fieldPath=".spec.activeDeadlineSeconds",reason=FieldValueForbidden
 	// +kubebuilder:validation:XValidation:rule="!has(self.spec) || !has(self.spec.ephemeralContainers)",message="a template has no ephemeral containers",fieldPath=".spec.ephemeralContainers",reason=FieldValueForbidden
 	// +kubebuilder:validation:XValidation:rule="!has(self.spec) || !has(self.spec.nodeName)",message="use nodeSelector: a node's name means nothing across clusters",fieldPath=".spec.nodeName",reason=FieldValueForbidden
+	// +kubebuilder:validation:XValidation:rule="!has(self.spec) || !has(self.spec.priorityClassName) || !self.spec.priorityClassName.startsWith('system-')",message="the system classes are for a cluster's own components",fieldPath=".spec.priorityClassName",reason=FieldValueForbidden
 	// +optional
 	Template *corev1.PodTemplateSpec `json:"template,omitempty"`
 

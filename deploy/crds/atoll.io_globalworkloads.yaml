@@ -91,33 +91,46 @@ spec:
                     items:
                       properties:
                         key:
+                          maxLength: 317
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                           type: string
                         operator:
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
                           type: string
                         values:
                           items:
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                             type: string
+                          maxItems: 1024
                           type: array
                           x-kubernetes-list-type: atomic
                       required:
                       - key
                       - operator
                       type: object
+                      x-kubernetes-validations:
+                      - message: each operator must be In or NotIn with values, or
+                          Exists or DoesNotExist without
+                        rule: (has(self.values) && self.values.size() > 0) == (self.operator
+                          in ['In', 'NotIn'])
+                    maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
                   matchLabels:
                     additionalProperties:
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                       type: string
+                    maxProperties: 64
                     type: object
+                    x-kubernetes-validations:
+                    - message: each key must be a label's name
+                      rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                 type: object
                 x-kubernetes-map-type: atomic
-                x-kubernetes-validations:
-                - fieldPath: .matchExpressions
-                  message: each operator must be In or NotIn with values, or Exists
-                    or DoesNotExist without
-                  rule: '!has(self.matchExpressions) || self.matchExpressions.all(e,
-                    has(e.values) && e.values.size() > 0 ? e.operator in [''In'',
-                    ''NotIn''] : e.operator in [''Exists'', ''DoesNotExist''])'
               failback:
                 description: |-
                   Failback returns them. By default it does so once the cluster has been
@@ -250,11 +263,18 @@ spec:
                                   key:
                                     description: key is the label key that the selector
                                       applies to.
+                                    maxLength: 317
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                     type: string
                                   operator:
                                     description: |-
                                       operator represents a key's relationship to a set of values.
                                       Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
                                     type: string
                                   values:
                                     description: |-
@@ -263,23 +283,36 @@ spec:
                                       the values array must be empty. This array is replaced during a strategic
                                       merge patch.
                                     items:
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                       type: string
+                                    maxItems: 1024
                                     type: array
                                     x-kubernetes-list-type: atomic
                                 required:
                                 - key
                                 - operator
                                 type: object
+                                x-kubernetes-validations:
+                                - message: each operator must be In or NotIn with
+                                    values, or Exists or DoesNotExist without
+                                  rule: (has(self.values) && self.values.size() >
+                                    0) == (self.operator in ['In', 'NotIn'])
+                              maxItems: 64
                               type: array
                               x-kubernetes-list-type: atomic
                             matchLabels:
                               additionalProperties:
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                 type: string
                               description: |-
                                 matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
                                 map is equivalent to an element of matchExpressions, whose key field is "key", the
                                 operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              maxProperties: 64
                               type: object
+                              x-kubernetes-validations:
+                              - message: each key must be a label's name
+                                rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                           type: object
                           x-kubernetes-map-type: atomic
                         name:
@@ -4534,6 +4567,10 @@ spec:
                     clusters'
                   reason: FieldValueForbidden
                   rule: '!has(self.spec) || !has(self.spec.nodeName)'
+                - fieldPath: .spec.priorityClassName
+                  message: the system classes are for a cluster's own components
+                  reason: FieldValueForbidden
+                  rule: '!has(self.spec) || !has(self.spec.priorityClassName) || !self.spec.priorityClassName.startsWith(''system-'')'
               tolerations:
                 description: Tolerations are for the taints of clusters. Those of
                   nodes go in the pod template.

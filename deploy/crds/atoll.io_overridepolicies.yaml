@@ -102,11 +102,18 @@ spec:
                               key:
                                 description: key is the label key that the selector
                                   applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: |-
                                   operator represents a key's relationship to a set of values.
                                   Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: |-
@@ -115,23 +122,36 @@ spec:
                                   the values array must be empty. This array is replaced during a strategic
                                   merge patch.
                                 items:
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                   type: string
+                                maxItems: 1024
                                 type: array
                                 x-kubernetes-list-type: atomic
                             required:
                             - key
                             - operator
                             type: object
+                            x-kubernetes-validations:
+                            - message: each operator must be In or NotIn with values,
+                                or Exists or DoesNotExist without
+                              rule: (has(self.values) && self.values.size() > 0) ==
+                                (self.operator in ['In', 'NotIn'])
+                          maxItems: 64
                           type: array
                           x-kubernetes-list-type: atomic
                         matchLabels:
                           additionalProperties:
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                             type: string
                           description: |-
                             matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
                             map is equivalent to an element of matchExpressions, whose key field is "key", the
                             operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 64
                           type: object
+                          x-kubernetes-validations:
+                          - message: each key must be a label's name
+                            rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                       type: object
                       x-kubernetes-map-type: atomic
                     name:
@@ -256,11 +276,18 @@ spec:
                               key:
                                 description: key is the label key that the selector
                                   applies to.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: |-
                                   operator represents a key's relationship to a set of values.
                                   Valid operators are In, NotIn, Exists and DoesNotExist.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
                                 type: string
                               values:
                                 description: |-
@@ -269,23 +296,36 @@ spec:
                                   the values array must be empty. This array is replaced during a strategic
                                   merge patch.
                                 items:
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                                   type: string
+                                maxItems: 1024
                                 type: array
                                 x-kubernetes-list-type: atomic
                             required:
                             - key
                             - operator
                             type: object
+                            x-kubernetes-validations:
+                            - message: each operator must be In or NotIn with values,
+                                or Exists or DoesNotExist without
+                              rule: (has(self.values) && self.values.size() > 0) ==
+                                (self.operator in ['In', 'NotIn'])
+                          maxItems: 64
                           type: array
                           x-kubernetes-list-type: atomic
                         matchLabels:
                           additionalProperties:
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                             type: string
                           description: |-
                             matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
                             map is equivalent to an element of matchExpressions, whose key field is "key", the
                             operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          maxProperties: 64
                           type: object
+                          x-kubernetes-validations:
+                          - message: each key must be a label's name
+                            rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                       type: object
                       x-kubernetes-map-type: atomic
                     command:

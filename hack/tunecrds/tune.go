@@ -37,6 +37,9 @@ func tune(kind string, root *schema) {
 		}
 		if strings.HasPrefix(path, ".spec.") && !slices.Contains(recordKinds, kind) {
 			tighten(s)
+			if !strings.HasPrefix(path, ".spec.template.") {
+				tightenSelector(s)
+			}
 		}
 	})
 }
