@@ -45,6 +45,7 @@ const (
 	ReasonInsufficientCapacity = "InsufficientCapacity"
 	ReasonPriorityClassMissing = "PriorityClassMissing"
 	ReasonInvalidSpec          = "InvalidSpec"
+	ReasonBindingRefused       = "BindingRefused"
 	ReasonNotSelected          = "NotSelected"
 	ReasonStateful             = "Stateful"
 )

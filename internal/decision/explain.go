@@ -24,6 +24,8 @@ type Wait struct {
 func Explain(plan placement.Plan, rules *placement.Rules) Wait {
 	var subject string
 	switch {
+	case plan.Overfull && slices.ContainsFunc(plan.Verdicts, func(v placement.Verdict) bool { return v.Reason == placement.Unhealthy && plan.Shares[v.Cluster] > 0 }):
+		subject = "the new revision needs more room, which a silent cluster may not have, so the previous one keeps running"
 	case plan.Overfull:
 		subject = "the new revision needs more room than there is, so the previous one keeps running"
 	case plan.Unplaced > 0:

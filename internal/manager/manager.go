@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -18,13 +19,16 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	_ "sigs.k8s.io/controller-runtime/pkg/controller" // Registers the Go, process and work queue metrics.
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	ctrlmanager "sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -34,8 +38,9 @@ import (
 )
 
 const (
-	leaseName  = "atoll-manager"
-	hubTimeout = 10 * time.Second
+	leaseName     = "atoll-manager"
+	renewDeadline = 10 * time.Second
+	hubTimeout    = 10 * time.Second
 )
 
 // Options configures a manager.
@@ -56,8 +61,14 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err := checkHub(ctx, config); err != nil {
 		return err
 	}
+	// One identity for all rounds, so that it need not wait for its own lease to expire.
+	host, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	identity := host + "_" + string(uuid.NewUUID())
 	for {
-		led, err := serve(ctx, config, options)
+		led, err := serve(ctx, config, options, identity)
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -98,9 +109,14 @@ func checkHub(ctx context.Context, config *rest.Config) error {
 }
 
 // serve is one candidacy, and reports whether it came to lead.
-func serve(ctx context.Context, config *rest.Config, options Options) (led bool, err error) {
+func serve(ctx context.Context, config *rest.Config, options Options, identity string) (led bool, err error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return false, err
+	}
+	lock, err := resourcelock.NewFromKubeconfig(resourcelock.LeasesResourceLock, v1alpha1.SystemNamespace, leaseName,
+		resourcelock.ResourceLockConfig{Identity: identity}, config, renewDeadline)
+	if err != nil {
 		return false, err
 	}
 	log := logr.FromContextOrDiscard(ctx)
@@ -111,12 +127,13 @@ func serve(ctx context.Context, config *rest.Config, options Options) (led bool,
 			DefaultTransform: cache.TransformStripManagedFields(),
 			ByObject:         map[client.Object]cache.ByObject{&corev1.Secret{}: {Namespaces: map[string]cache.Config{v1alpha1.SystemNamespace: {}}}},
 		},
-		Metrics:                       metricsserver.Options{BindAddress: options.MetricsAddress},
-		HealthProbeBindAddress:        options.HealthAddress,
-		LeaderElection:                options.LeaderElection,
-		LeaderElectionID:              leaseName,
-		LeaderElectionNamespace:       v1alpha1.SystemNamespace,
-		LeaderElectionReleaseOnCancel: true,
+		Metrics:                             metricsserver.Options{BindAddress: options.MetricsAddress},
+		HealthProbeBindAddress:              options.HealthAddress,
+		LeaderElection:                      options.LeaderElection,
+		LeaderElectionID:                    leaseName,
+		LeaderElectionResourceLockInterface: lock,
+		RenewDeadline:                       new(renewDeadline),
+		LeaderElectionReleaseOnCancel:       true,
 	})
 	if err != nil {
 		return false, err

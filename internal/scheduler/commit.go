@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/revisions"
 )
@@ -44,6 +46,9 @@ func (s *Scheduler) commit(r *ruling) write {
 		if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 			return nil // The source's deletion is on the way.
 		}
+		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) && r.binding == nil || apierrors.IsRequestEntityTooLargeError(err) {
+			s.refused(r, err)
+		}
 		if err != nil {
 			return fmt.Errorf("writing the binding of %s: %w", r.demand.Source, err)
 		}
@@ -58,6 +63,15 @@ func (s *Scheduler) commit(r *ruling) write {
 		}
 		return s.Revisions.Keep(ctx, binding, keep)
 	}
+}
+
+// refused gives back the room of a decision that the hub will not store, as under
+// a quota on bindings, and has status say why.
+func (s *Scheduler) refused(r *ruling, err error) {
+	r.wait = decision.Wait{Reason: v1alpha1.ReasonBindingRefused, Message: "the hub refuses to store the decision: " + err.Error()}
+	stored := cmp.Or(r.binding, &v1alpha1.ResourceBinding{})
+	s.Verdicts.set(r.key, r.verdict(stored))
+	s.charge(r.key, &stored.Spec, nil)
 }
 
 func (s *Scheduler) store(ctx context.Context, r *ruling) (*v1alpha1.ResourceBinding, error) {

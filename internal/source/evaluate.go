@@ -12,6 +12,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/interpreter"
+	"github.com/atoll-fleet/atoll/internal/interpreter/script"
 	"github.com/atoll-fleet/atoll/internal/override"
 	"github.com/atoll-fleet/atoll/internal/render"
 )
@@ -45,9 +46,12 @@ func (c *Catalog) evaluate(_ context.Context, id objectID) (time.Duration, error
 		if e.demand.Invalid = e.read(); errors.Is(e.demand.Invalid, errSyncing) {
 			return awaitWatch, nil
 		}
+		if failure, ok := errors.AsType[*script.Error](e.demand.Invalid); ok && failure.Limit {
+			again = script.Pause // It may have been turned away for other objects' faults.
+		}
 	}
 	c.publish(e.entry)
-	return 0, nil
+	return again, nil
 }
 
 // awaitWatch is how long an object waits before it asks again for the kinds that it depends on.

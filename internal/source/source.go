@@ -55,6 +55,12 @@ type Demand struct {
 // Whole reports whether the object has no replicas to divide.
 func (d *Demand) Whole() bool { return d.Needs.Division != interpreter.Divisible }
 
+// FailsOver reports whether other clusters stand in for one that is lost.
+func (d *Demand) FailsOver() bool {
+	off := d.Rules.Failover != nil && d.Rules.Failover.Enabled != nil && !*d.Rules.Failover.Enabled
+	return !off && (d.Rules.PlacementStrategy != v1alpha1.Duplicate || d.Rules.MaxClusters != nil)
+}
+
 // Summary is how a demand fares over the whole fleet.
 type Summary struct {
 	Replicas, ReadyReplicas int32

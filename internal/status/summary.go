@@ -42,6 +42,7 @@ type picture struct {
 	parts     []part
 	wait      decision.Wait
 	duplicate bool
+	failsOver bool
 	paused    bool
 	// outdated is set when the binding holds on to an earlier revision than its source's.
 	outdated bool
@@ -101,12 +102,20 @@ func (p picture) readiness() []metav1.Condition {
 		left := p.where(func(c part) bool { return c.status.State != v1alpha1.CopyRemoved })
 		return conditions.Reconciling(v1alpha1.ReasonDeleting, describe(left, func(c part) string { return withCause("removing the copy", c) }))
 	}
+	// While nothing is decided, nothing fails over either.
+	if slices.Contains([]string{v1alpha1.ReasonInvalidSpec, v1alpha1.ReasonNotSelected, v1alpha1.ReasonBindingRefused}, p.wait.Reason) {
+		return conditions.Stalled(p.wait.Reason, p.wait.Message)
+	}
 	if silent := p.where(func(c part) bool { return c.Replicas > 0 && c.silent() }); len(silent) > 0 {
 		return conditions.Reconciling(v1alpha1.ReasonClusterSilent, describe(silent, func(c part) string {
 			if c.unjoined {
 				return "no longer registered, so its replicas count as unready until it joins again or they are placed elsewhere"
 			}
-			return fmt.Sprintf("unhealthy since %s, so its replicas count as unready until it recovers or they fail over", c.status.StaleSince.UTC().Format(time.RFC3339))
+			text := fmt.Sprintf("unhealthy since %s, so its replicas count as unready until it recovers", c.status.StaleSince.UTC().Format(time.RFC3339))
+			if p.failsOver {
+				text += " or they fail over"
+			}
+			return text
 		}))
 	}
 	switch p.wait.Reason {

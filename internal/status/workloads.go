@@ -8,6 +8,7 @@ import (
 	"context"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -18,6 +19,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/delivery"
 	"github.com/atoll-fleet/atoll/internal/hub"
+	"github.com/atoll-fleet/atoll/internal/interpreter/script"
 	"github.com/atoll-fleet/atoll/internal/members"
 	"github.com/atoll-fleet/atoll/internal/scheduler"
 	"github.com/atoll-fleet/atoll/internal/source"
@@ -68,7 +70,7 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 	demand, _ := w.catalog.Demand(key)
 	if binding == nil {
 		w.pacer.wrote(key, outcome)
-		return 0, nil
+		return 0, w.reportUnbound(ctx, demand, verdict)
 	}
 	if demand != nil && demand.Object.GetUID() != binding.Spec.SourceUID {
 		demand = nil
@@ -82,15 +84,18 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 
 	p := picture{binding: binding, wait: verdict.Wait}
 	p.duplicate = demand != nil && demand.Rules != nil && demand.Rules.PlacementStrategy == v1alpha1.Duplicate
+	p.failsOver = demand != nil && demand.Invalid == nil && demand.FailsOver()
 	p.paused = demand != nil && demand.Rollout.Paused
 	p.outdated = demand != nil && (demand.Invalid != nil || demand.Manifest.Revision != binding.Spec.Revision)
 	status, complete := w.gather(key, &p)
 	summary := p.summarize()
 	var report func(context.Context) error
+	var again time.Duration
 	if demand != nil {
 		var err error
 		if report, err = w.catalog.Report(demand, summary); err != nil {
 			summary.Conditions = append(conditions.Stalled(string(v1alpha1.CopyUnreadable), err.Error()), p.scheduled())
+			again = script.Pause
 		}
 	}
 	status.Conditions = conditions.Succeed(binding.Status.Conditions, summary.Conditions, binding.Generation, metav1.Now())
@@ -98,7 +103,7 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 	bindingStale := !equality.Semantic.DeepEqual(binding.Status, status)
 	if !bindingStale && report == nil {
 		w.pacer.clean(key)
-		return 0, nil
+		return again, nil
 	}
 	urgency := urgencyOf(binding.Status, status, complete)
 	if delay := w.pacer.delay(key, urgency, time.Now()); delay > 0 {
@@ -118,7 +123,20 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 		}
 	}
 	w.pacer.wrote(key, urgency)
-	return 0, nil
+	return again, nil
+}
+
+// reportUnbound tells a source that the hub refuses its first binding.
+func (w *Workloads) reportUnbound(ctx context.Context, demand *source.Demand, verdict scheduler.Verdict) error {
+	if demand == nil || verdict.Demand != demand.Version || verdict.Wait.Reason != v1alpha1.ReasonBindingRefused {
+		return nil
+	}
+	report, err := w.catalog.Report(demand, picture{binding: &v1alpha1.ResourceBinding{}, wait: verdict.Wait}.summarize())
+	if report == nil {
+		return err
+	}
+	w.hub.Events.Eventf(demand.Object, nil, corev1.EventTypeWarning, verdict.Wait.Reason, "Schedule", "%.900s", verdict.Wait.Message)
+	return client.IgnoreNotFound(report(ctx))
 }
 
 // gather fills in each member's part, and reports whether every member that
