@@ -8,6 +8,7 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -93,14 +94,40 @@ func TestMembersRefusalIsShown(t *testing.T) {
 	w.awaitSettled(shares{a: 1})
 }
 
+func TestCopyIsScaledWhileItsRevisionIsRefused(t *testing.T) {
+	w := parallel(t).workload("web", "replicas: 2, clusterNames: [region-a]")
+	w.awaitSettled(shares{a: 2})
+	w.edit("replicas: 4, image: null, resources: null, template: {spec: {containers: [{name: Not_A_Label, image: nginx}]}}")
+	w.awaitReason(string(v1alpha1.CopyRefused), a)
+	w.eventually("the old copy is scaled", func() error { return w.runs(a, 4) })
+	w.assert(imageOf(w.copyIn(a)) == firstImage, "the copy lost its revision")
+}
+
+func TestHubsRefusalOfABindingIsShown(t *testing.T) {
+	s := parallel(t)
+	// The hub has no controller to fill in a quota's status.
+	const full = `{"count/resourcebindings.atoll.io": "0"}`
+	s.kubectl(hub, "create", "quota", "bindings", "--hard=count/resourcebindings.atoll.io=0")
+	s.kubectl(hub, "patch", "quota", "bindings", "--subresource=status", "--type=merge", "-p", `{"status": {"hard": `+full+`, "used": `+full+`}}`)
+	s.eventually("the quota is enforced", func() error {
+		probe := &v1alpha1.ResourceBinding{ObjectMeta: s.meta("probe")}
+		return expect(apierrors.IsForbidden(fleet.clients[hub].Create(s.ctx, probe, client.DryRunAll)), "a binding is still admitted")
+	})
+	w := s.workload("web", "clusterNames: [region-a]")
+	w.awaitReason(v1alpha1.ReasonBindingRefused, "exceeded quota")
+	s.kubectl(hub, "delete", "quota", "bindings")
+	w.awaitSettled(shares{a: 1})
+}
+
 func TestDriftIsRepaired(t *testing.T) {
 	t.Parallel()
 	for name, drift := range map[string][]string{
-		"a new image":     {"set", "image", "deployment/web", "main=httpd:2"},
-		"another count":   {"scale", "deployment/web", "--replicas=5"},
-		"a deleted copy":  {"delete", "deployment/web", "--wait=false"},
-		"a removed stamp": {"label", "deployment/web", v1alpha1.HubLabel + "-"},
-		"a removed field": {"patch", "deployment/web", "--type=json", "-p", `[{"op":"remove","path":"/spec/template/spec/containers/0/resources/requests"}]`},
+		"a new image":      {"set", "image", "deployment/web", "main=httpd:2"},
+		"another count":    {"scale", "deployment/web", "--replicas=5"},
+		"a deleted copy":   {"delete", "deployment/web", "--wait=false"},
+		"a removed stamp":  {"label", "deployment/web", v1alpha1.HubLabel + "-"},
+		"a nameless stamp": {"annotate", "deployment/web", v1alpha1.BindingAnnotation + "-"},
+		"a removed field":  {"patch", "deployment/web", "--type=json", "-p", `[{"op":"remove","path":"/spec/template/spec/containers/0/resources/requests"}]`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := parallel(t)

@@ -70,6 +70,8 @@ func TestMetricsDescribeTheFleet(t *testing.T) {
 		`atoll_member_probe_duration_seconds_count{cluster="region-a"}`,
 		`atoll_delivery_writes_total{cluster="region-a",result="success",verb="apply"}`,
 		`atoll_scheduler_decision_duration_seconds_count`,
+		`go_goroutines`,
+		`workqueue_adds_total{controller="status",name="status"}`,
 	} {
 		s.awaitMetric(series, positive)
 	}
