@@ -5,6 +5,7 @@ package capacity
 
 import (
 	"strconv"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -43,6 +44,12 @@ func partKey(key types.NamespacedName, part int) types.NamespacedName {
 		key.Name += "#" + strconv.Itoa(part)
 	}
 	return key
+}
+
+// bindingOf undoes partKey.
+func bindingOf(part types.NamespacedName) types.NamespacedName {
+	part.Name, _, _ = strings.Cut(part.Name, "#")
+	return part
 }
 
 // Ledger holds every binding's claim, and charges it to the members' tables.

@@ -39,28 +39,55 @@ func (t *Table) reserve(key types.NamespacedName, owner Owner, shape *Shape, wan
 		delete(t.claims, key)
 		tn := t.tenants[r.owner]
 		tn.claims = slices.DeleteFunc(tn.claims, func(other *reservation) bool { return other == r })
+		t.credit(tn, nil)
 		t.tidyTenant(r.owner)
+		t.entries(r.shape.requests, -1)
 		r, freed = nil, true
 	}
 	if want == 0 {
 		return freed
 	}
-	if r == nil {
-		r = &reservation{key: key, owner: owner, shape: shape, requests: t.entries(shape.requests), seats: map[*node]int32{}}
-		t.claims[key] = r
-		tn := t.tenant(owner)
-		tn.claims = append(tn.claims, r)
-		for p := range tn.pods {
-			if r.fulfilledBy(p) {
-				r.seen++
-			}
-		}
+	tn, fresh := t.tenant(owner), r == nil
+	if fresh {
+		r = &reservation{key: key, owner: owner, shape: shape, requests: t.entries(shape.requests, +1), seats: map[*node]int32{}}
+		t.claims[key], tn.claims = r, append(tn.claims, r)
 	}
 	freed = freed || want < r.want
-	r.want = want
+	if r.want = want; fresh || len(tn.claims) > 1 {
+		t.credit(tn, nil)
+	}
 	t.rebook(r, nil)
 	t.seat(r)
 	return freed
+}
+
+// credit counts a tenant's pods towards its reservations afresh. Where it has
+// several, a pod fulfils only one: that of its very size, if that lacks any.
+func (t *Table) credit(tn *tenant, near *node) {
+	pods := slices.Collect(maps.Keys(tn.pods))
+	several := len(tn.claims) > 1
+	if several {
+		slices.SortFunc(pods, func(a, b *Pod) int { return cmp.Compare(a.key.Name, b.key.Name) })
+		slices.SortFunc(tn.claims, func(a, b *reservation) int { return cmp.Compare(a.key.Name, b.key.Name) })
+	}
+	for _, r := range tn.claims {
+		r.seen = 0
+	}
+	for _, exactly := range []bool{true, false} {
+		for _, r := range tn.claims {
+			pods = slices.DeleteFunc(pods, func(p *Pod) bool {
+				if several && r.seen == r.want || !r.fulfilledBy(p) || exactly && !covers(r.shape.requests, p.requests) {
+					return false
+				}
+				r.seen++
+				return true
+			})
+		}
+	}
+	for _, r := range tn.claims {
+		t.rebook(r, near)
+		t.unsound = t.unsound || several && r.unseated > 0
+	}
 }
 
 // rebook brings a reservation's charge in line with the replicas still unseen.
@@ -87,11 +114,11 @@ func (t *Table) rebook(r *reservation, near *node) {
 	dropped := min(excess, r.unseated)
 	excess -= dropped
 	t.setUnseated(r, r.unseated-dropped)
-	for n := range r.seats {
-		if excess == 0 {
-			break
+	if excess > 0 {
+		// The last by name go first, as they were seated last.
+		for _, n := range slices.SortedFunc(maps.Keys(r.seats), func(a, b *node) int { return cmp.Compare(b.name, a.name) }) {
+			stand(n)
 		}
-		stand(n)
 	}
 }
 
@@ -111,17 +138,21 @@ func (t *Table) sit(r *reservation, n *node, count int32) {
 	}
 }
 
-// seat puts unseated replicas on the emptiest nodes, as kube-scheduler does by
-// default: it lowers them all to one level of remaining room.
+// seat finds seats for a reservation's unseated replicas.
 func (t *Table) seat(r *reservation) {
-	if r.unseated == 0 {
-		return
+	if r.unseated > 0 {
+		t.deal(r.shape, r.requests, holding{}, r.unseated, func(n *node, count int32) { t.sit(r, n, count) })
 	}
+}
+
+// deal puts replicas on the emptiest nodes, as kube-scheduler does by default:
+// it lowers them all to one level of remaining room.
+func (t *Table) deal(shape *Shape, requests []entry, own holding, replicas int32, put func(n *node, count int32)) {
 	room := make([]int32, len(t.rows))
 	var most int32
 	for i, n := range t.rows {
-		if r.shape.admits(n) {
-			room[i] = fits(n.free, nil, r.requests)
+		if shape.admits(n) {
+			room[i] = fits(n.free, own.byNode[n], requests)
 			most = max(most, room[i])
 		}
 	}
@@ -130,16 +161,18 @@ func (t *Table) seat(r *reservation) {
 		for _, count := range room {
 			above += int64(max(0, count-int32(level)))
 		}
-		return above <= int64(r.unseated)
+		return above <= int64(replicas)
 	}))
 	for i, n := range t.rows {
 		if room[i] > level {
-			t.sit(r, n, room[i]-level)
+			put(n, room[i]-level)
+			replicas -= room[i] - level
 		}
 	}
 	for i, n := range t.rows {
-		if r.unseated > 0 && level > 0 && room[i] >= level {
-			t.sit(r, n, 1)
+		if replicas > 0 && level > 0 && room[i] >= level {
+			put(n, 1)
+			replicas--
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package capacity
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -30,29 +32,34 @@ type holding struct {
 	total  vector
 }
 
+func (h *holding) add(n *node, requests []entry, count int32) {
+	if h.byNode == nil {
+		h.byNode = map[*node]vector{}
+	}
+	v := h.byNode[n]
+	v.add(requests, int64(count))
+	h.byNode[n] = v
+	h.total.add(requests, int64(count))
+}
+
 func (t *Table) holding(key types.NamespacedName, owner Owner) (h holding) {
 	tn := t.tenants[owner]
 	if tn == nil {
 		return h
 	}
-	h.byNode = map[*node]vector{}
-	add := func(n *node, requests []entry, count int32) {
-		v := h.byNode[n]
-		v.add(requests, int64(count))
-		h.byNode[n] = v
-	}
 	for p := range tn.pods {
 		if n := t.nodes[p.node]; n.schedulable {
-			requests := t.entries(p.requests)
-			add(n, requests, 1)
-			h.total.add(requests, 1)
+			h.add(n, t.entries(p.requests, 0), 1)
 		}
 	}
-	if r := t.claims[key]; r != nil {
-		for n, count := range r.seats {
-			add(n, r.requests, count)
+	for _, r := range tn.claims {
+		if bindingOf(r.key) != key {
+			continue
 		}
-		h.total.add(r.requests, int64(r.seated+r.unseated))
+		for n, count := range r.seats {
+			h.add(n, r.requests, count)
+		}
+		h.total.add(r.requests, int64(r.unseated))
 	}
 	return h
 }
@@ -62,20 +69,29 @@ func (t *Table) room(key types.NamespacedName, owner Owner, shape *Shape, limit 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.reseat()
-	return t.count(shape, t.holding(key, owner), limit)
+	defer t.entries(shape.requests, -1)
+	return t.count(shape, t.entries(shape.requests, +1), t.holding(key, owner), limit)
 }
 
-// roomForAll seats each component in turn, for as long as it takes to count the next.
+// roomForAll counts each component, the hardest to place first, in the room that
+// those before it would leave.
 func (t *Table) roomForAll(key types.NamespacedName, owner Owner, all []Pods) placement.Room {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.reseat()
+	all = slices.DeleteFunc(slices.Clone(all), func(pods Pods) bool { return pods.Count == 0 })
+	requests := map[*Shape][]entry{}
+	for _, pods := range all {
+		requests[pods.Shape] = t.entries(pods.Shape.requests, +1)
+		defer t.entries(pods.Shape.requests, -1)
+	}
+	slices.SortStableFunc(all, func(a, b Pods) int {
+		return cmp.Compare(fits(t.allocatable, nil, requests[a.Shape]), fits(t.allocatable, nil, requests[b.Shape]))
+	})
+
 	whole, own := placement.Room{Fits: 1, Comfortable: 1}, t.holding(key, owner)
 	for i, pods := range all {
-		if pods.Count == 0 {
-			continue
-		}
-		room := t.count(pods.Shape, own, pods.Count)
+		room := t.count(pods.Shape, requests[pods.Shape], own, pods.Count)
 		whole.Utilization = max(whole.Utilization, room.Utilization)
 		if room.Fits < pods.Count {
 			return placement.Room{Utilization: whole.Utilization, Shortfall: room.Shortfall}
@@ -84,17 +100,13 @@ func (t *Table) roomForAll(key types.NamespacedName, owner Owner, all []Pods) pl
 			whole.Comfortable = 0
 		}
 		if i < len(all)-1 {
-			trial := partKey(types.NamespacedName{Name: "#"}, i)
-			t.reserve(trial, Owner{}, pods.Shape, pods.Count)
-			defer t.reserve(trial, Owner{}, nil, 0)
+			t.deal(pods.Shape, requests[pods.Shape], own, pods.Count, func(n *node, count int32) { own.add(n, requests[pods.Shape], -count) })
 		}
 	}
 	return whole
 }
 
-func (t *Table) count(shape *Shape, own holding, limit int32) placement.Room {
-	requests := t.entries(shape.requests)
-
+func (t *Table) count(shape *Shape, requests []entry, own holding, limit int32) placement.Room {
 	// The totals bound the count too, since they bear the replicas that have no seat.
 	var room placement.Room
 	byTotals, comfortable := int64(limit), int64(limit)
@@ -156,6 +168,6 @@ func (t *Table) scan(shape *Shape, requests []entry, own holding, enough int64) 
 }
 
 func (t *Table) shortfall(column int, value int64) placement.Shortfall {
-	name := t.columns[column]
+	name := t.columns[column].name
 	return placement.Shortfall{Resource: name, Amount: amount{name, value}.quantity()}
 }

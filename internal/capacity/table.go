@@ -35,22 +35,30 @@ func (v *vector) add(entries []entry, times int64) {
 	}
 }
 
+// column is a resource that something in a table has or asks for. Once nothing
+// does, it is zero in every vector, and free for another.
+type column struct {
+	name corev1.ResourceName
+	uses int64
+}
+
 // node is a row of a table. One that pods name before it is seen has no object.
 type node struct {
 	Node
+	name  string
 	used  vector // by pods
 	free  vector // allocatable, less pods and seats
 	pods  int
 	seats int32
 }
 
-// Table is the room on the nodes of one member. Its watches feed it, and every
-// event but a relist costs constant work.
+// Table is the room on the nodes of one member. Its watches feed it, and an event
+// costs work in proportion to the one workload that it concerns, at most.
 type Table struct {
 	mu      sync.Mutex
 	changed func(freed bool)
 
-	columns []corev1.ResourceName
+	columns []column
 	rows    []*node // the nodes that exist, by name
 	nodes   map[string]*node
 	pods    map[types.NamespacedName]*Pod
@@ -92,21 +100,26 @@ func (t *Table) update(change func() (freed bool)) {
 	changed(freed)
 }
 
-func (t *Table) entries(amounts []amount) []entry {
+// entries looks up some amounts' columns, and adds to the count of their uses.
+func (t *Table) entries(amounts []amount, uses int64) []entry {
 	out := make([]entry, len(amounts))
 	for i, a := range amounts {
-		column := slices.Index(t.columns, a.name)
-		if column < 0 {
-			column, t.columns = len(t.columns), append(t.columns, a.name)
+		at := slices.IndexFunc(t.columns, func(c column) bool { return c.uses > 0 && c.name == a.name })
+		if at < 0 {
+			at = slices.IndexFunc(t.columns, func(c column) bool { return c.uses == 0 })
 		}
-		out[i] = entry{column, a.value}
+		if at < 0 {
+			at, t.columns = len(t.columns), append(t.columns, column{})
+		}
+		t.columns[at] = column{a.name, t.columns[at].uses + uses}
+		out[i] = entry{at, a.value}
 	}
 	return out
 }
 
 func (t *Table) node(name string) *node {
 	if t.nodes[name] == nil {
-		t.nodes[name] = &node{}
+		t.nodes[name] = &node{name: name}
 	}
 	return t.nodes[name]
 }
@@ -174,7 +187,7 @@ func (t *Table) tidyNode(name string) {
 }
 
 func (t *Table) countNode(n *node, sign int64) {
-	allocatable := t.entries(n.allocatable)
+	allocatable := t.entries(n.allocatable, sign)
 	n.free.add(allocatable, sign)
 	if n.ready {
 		t.ready += int32(sign)
@@ -228,27 +241,27 @@ func (t *Table) removePod(p *Pod) (freed bool) {
 	if p == nil {
 		return false
 	}
-	t.countPod(p, -1)
 	delete(t.pods, p.key)
 	delete(t.tenants[p.owner].pods, p)
+	t.countPod(p, -1)
 	t.tidyTenant(p.owner)
 	t.tidyNode(p.node)
 	return true
 }
 
 func (t *Table) countPod(p *Pod, sign int64) {
-	n, requests := t.node(p.node), t.entries(p.requests)
+	n, requests := t.node(p.node), t.entries(p.requests, sign)
 	n.pods += int(sign)
 	n.used.add(requests, sign)
 	n.free.add(requests, -sign)
 	if n.schedulable {
 		t.used.add(requests, sign)
 	}
-	for _, r := range t.tenants[p.owner].claims {
-		if r.fulfilledBy(p) {
-			r.seen += int32(sign)
-			t.rebook(r, n)
-		}
+	if tn := t.tenants[p.owner]; len(tn.claims) > 1 {
+		t.credit(tn, n)
+	} else if len(tn.claims) == 1 && tn.claims[0].fulfilledBy(p) {
+		tn.claims[0].seen += int32(sign)
+		t.rebook(tn.claims[0], n)
 	}
 	// kube-scheduler has put a pod where a reservation was expected to go.
 	t.unsound = t.unsound || n.seats > 0 && slices.ContainsFunc(n.free, func(v int64) bool { return v < 0 })
@@ -266,10 +279,10 @@ func (t *Table) Summary() Summary {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := Summary{ReadyNodes: t.ready, Allocatable: corev1.ResourceList{}, Allocated: corev1.ResourceList{}}
-	for column, name := range t.columns {
-		if allocatable := t.allocatable.at(column); allocatable > 0 {
-			s.Allocatable[name] = amount{name, allocatable}.quantity()
-			s.Allocated[name] = amount{name, t.used.at(column) + t.reserved.at(column)}.quantity()
+	for at, c := range t.columns {
+		if allocatable := t.allocatable.at(at); allocatable > 0 {
+			s.Allocatable[c.name] = amount{c.name, allocatable}.quantity()
+			s.Allocated[c.name] = amount{c.name, t.used.at(at) + t.reserved.at(at)}.quantity()
 		}
 	}
 	return s
