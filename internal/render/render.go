@@ -31,16 +31,24 @@ type Manifest struct {
 // NewManifest freezes an object with the overrides that apply to it, so that an
 // edit of either makes a new revision.
 func NewManifest(object *unstructured.Unstructured, overrides ...override.Rule) (Manifest, error) {
-	fields := object.Object
-	if len(overrides) > 0 {
-		fields = maps.Clone(fields)
-		fields[overridesKey] = overrides
+	if _, taken := object.Object[overridesKey]; taken {
+		return Manifest{}, fmt.Errorf("the top-level field %q is reserved for Atoll", overridesKey)
 	}
+	if len(overrides) == 0 {
+		return freeze(object.Object)
+	}
+	fields := maps.Clone(object.Object)
+	fields[overridesKey] = overrides
 	data, err := json.Marshal(fields)
-	if err != nil || len(overrides) == 0 {
-		return Manifest{JSON: data, Revision: digest(data)}, err
+	if err != nil {
+		return Manifest{}, err
 	}
 	return ReadManifest(data)
+}
+
+func freeze(fields map[string]any) (Manifest, error) {
+	data, err := json.Marshal(fields)
+	return Manifest{JSON: data, Revision: digest(data)}, err
 }
 
 // ReadManifest takes a manifest's JSON back, however it was formatted meanwhile.
@@ -49,7 +57,7 @@ func ReadManifest(data []byte) (Manifest, error) {
 	if err := object.UnmarshalJSON(data); err != nil {
 		return Manifest{}, err
 	}
-	return NewManifest(object)
+	return freeze(object.Object)
 }
 
 // Concealed returns the manifest with a revision that changes along with a
