@@ -56,7 +56,59 @@ func hashOwned(managers []metav1.ManagedFieldsEntry) uint64 {
 
 // lostFields returns the paths of the work's fields that Atoll does not own.
 func lostFields(work *unstructured.Unstructured, managers []metav1.ManagedFieldsEntry) []string {
-	return unowned(work, fieldsOf(ours(managers)))
+	owned, others := fieldsOf(ours(managers)), fieldSet{}
+	for _, manager := range managers {
+		if !isOurs(manager) {
+			others.merge(fieldsOf(manager))
+		}
+	}
+	return append(unowned(work, owned), supplanted("", work.Object, owned, others)...)
+}
+
+func (f fieldSet) merge(other fieldSet) {
+	for name, fields := range other {
+		if f[name] == nil {
+			f[name] = fieldSet{}
+		}
+		f[name].merge(fields)
+	}
+}
+
+// supplanted returns the maps without leaves, such as `emptyDir: {}`, that others
+// have overwritten or put another field in place of. That Atoll does not own one
+// proves nothing: a server may not have recorded it, and adding to it takes it away.
+func supplanted(path string, value any, owned, others fieldSet) (paths []string) {
+	if len(owned) == 0 || len(others) == 0 {
+		return nil
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			at, mine, theirs := path+"."+key, owned["f:"+key], others["f:"+key]
+			switch _, isMap := value[key].(map[string]any); {
+			case mine != nil:
+				paths = append(paths, supplanted(at, value[key], mine, theirs)...)
+			case !isMap || at == ".status" || len(walk(at, value[key], nil)) > 0:
+			case theirs == nil && others.addsTo(value), theirs != nil && len(theirs) == 0:
+				paths = append(paths, at)
+			}
+		}
+	case []any:
+		for i, item := range value {
+			paths = append(paths, supplanted(path+"["+strconv.Itoa(i)+"]", item, owned.item(item), others.item(item))...)
+		}
+	}
+	return paths
+}
+
+// addsTo reports whether the set holds a field that an object lacks.
+func (f fieldSet) addsTo(object map[string]any) bool {
+	for name := range f {
+		if key, isField := strings.CutPrefix(name, "f:"); isField && object[key] == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func unowned(work *unstructured.Unstructured, fields fieldSet) []string {
@@ -131,9 +183,13 @@ func (w wanted) describeDrift(found *members.Copy) string {
 	if len(lost) == 0 {
 		return "someone changed the copy's stamp"
 	}
+	owned, all := fieldsOf(ours(found.Managers)), unowned(w.Object, nil)
 	for _, manager := range found.Managers {
-		notTheirs := unowned(w.Object, fieldsOf(manager))
-		if at := slices.IndexFunc(lost, func(path string) bool { return !slices.Contains(notTheirs, path) }); at >= 0 {
+		theirs := fieldsOf(manager)
+		notTheirs, replaced := unowned(w.Object, theirs), supplanted("", w.Object.Object, owned, theirs)
+		if at := slices.IndexFunc(lost, func(path string) bool {
+			return slices.Contains(all, path) && !slices.Contains(notTheirs, path) || !isOurs(manager) && slices.Contains(replaced, path)
+		}); at >= 0 {
 			return fmt.Sprintf("the field manager %q changed %s", manager.Manager, lost[at])
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/managedfields"
@@ -22,13 +23,17 @@ const deploymentWork = `
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web, namespace: shop, labels: {app: web}, finalizers: [example.com/keep]}
+status: {}
 spec:
+  strategy: {}
   replicas: 2
   selector: {matchLabels: {app: web}}
   template:
-    metadata: {labels: {app: web}}
+    metadata: {labels: {app: web}, annotations: {}}
     spec:
       tolerations: [{key: dedicated, operator: Exists}]
+      nodeSelector: {}
+      securityContext: {}
       volumes: [{name: scratch, emptyDir: {}}]
       containers:
       - name: main
@@ -52,7 +57,7 @@ func edited(t *testing.T, work *unstructured.Unstructured, edit func(*appsv1.Dep
 		if err != nil || !ok {
 			t.Fatalf("got %T, %v", object, err)
 		}
-		return deployment, &members.Copy{Managers: slices.Clone(deployment.ManagedFields)}
+		return deployment, &members.Copy{JSON: []byte(encode(deployment)), Managers: slices.Clone(deployment.ManagedFields)}
 	}
 	live, before := copyOf(manager.Apply(&appsv1.Deployment{}, work.DeepCopy(), v1alpha1.FieldManager, true))
 	next := live.DeepCopy()
@@ -61,11 +66,41 @@ func edited(t *testing.T, work *unstructured.Unstructured, edit func(*appsv1.Dep
 	return before, after
 }
 
-func TestDrift(t *testing.T) {
-	work := &unstructured.Unstructured{}
-	if err := yaml.Unmarshal([]byte(deploymentWork), work); err != nil {
+func TestEmptyMapsThatAtollDoesNotOwnAreNoDrift(t *testing.T) {
+	work := parse(t, deploymentWork)
+	_, restarted := edited(t, work, func(d *appsv1.Deployment) {
+		d.Spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/restartedAt": "now"}
+		d.Spec.Template.GenerateName = "web-"
+	})
+	if lost := lostFields(work, restarted.Managers); len(lost) > 0 {
+		t.Errorf("after a restart by hand: %v", lost)
+	}
+
+	work = parse(t, "{apiVersion: example.com/v1, kind: Widget, spec: {size: 1, options: {}, limits: {cpu: {}}}, status: {}}")
+	unrecorded := []metav1.ManagedFieldsEntry{
+		managedBy(v1alpha1.FieldManager, `{"f:spec":{"f:size":{}}}`),
+		managedBy("operator", `{"f:metadata":{"f:finalizers":{}}}`),
+	}
+	if lost := lostFields(work, unrecorded); len(lost) > 0 {
+		t.Errorf("where the server recorded none: %v", lost)
+	}
+}
+
+func managedBy(manager, fields string) metav1.ManagedFieldsEntry {
+	return metav1.ManagedFieldsEntry{Manager: manager, Operation: metav1.ManagedFieldsOperationApply, FieldsV1: metav1.NewFieldsV1(fields)}
+}
+
+func parse(t *testing.T, text string) *unstructured.Unstructured {
+	t.Helper()
+	object := &unstructured.Unstructured{}
+	if err := yaml.Unmarshal([]byte(text), object); err != nil {
 		t.Fatal(err)
 	}
+	return object
+}
+
+func TestDrift(t *testing.T) {
+	work := parse(t, deploymentWork)
 	type deployment = *appsv1.Deployment
 	first := func(d deployment) *corev1.Container { return &d.Spec.Template.Spec.Containers[0] }
 	const changed, removed, container = `the field manager "kubectl" changed `, "someone removed ", ".spec.template.spec.containers[0]"
@@ -86,7 +121,16 @@ func TestDrift(t *testing.T) {
 		"a variable removed":    {func(d deployment) { first(d).Env = first(d).Env[1:] }, removed + container + ".env[0].name"},
 		"requests removed":      {func(d deployment) { first(d).Resources.Requests = nil }, removed + container + ".resources.requests.cpu"},
 		"all labels removed":    {func(d deployment) { d.Labels = nil }, removed + ".metadata.labels.app"},
-		"a set's item removed":  {func(d deployment) { d.Finalizers = nil }, removed + ".metadata.finalizers[0]"},
+		"an empty map swapped": {func(d deployment) {
+			d.Spec.Template.Spec.Volumes[0].VolumeSource = corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/data"}}
+		}, changed + ".spec.template.spec.volumes[0].emptyDir"},
+		"an empty atomic map set": {func(d deployment) {
+			d.Spec.Template.Spec.NodeSelector = map[string]string{"disk": "ssd"}
+		}, changed + ".spec.template.spec.nodeSelector"},
+		"empty maps added to": {func(d deployment) {
+			d.Spec.Strategy.Type, d.Spec.Template.Spec.Volumes[0].EmptyDir.Medium = appsv1.RecreateDeploymentStrategyType, corev1.StorageMediumMemory
+		}, ""},
+		"a set's item removed": {func(d deployment) { d.Finalizers = nil }, removed + ".metadata.finalizers[0]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			before, after := edited(t, work, e.edit)
