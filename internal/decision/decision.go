@@ -87,6 +87,7 @@ func Decide(in Input) Outcome {
 		}
 	}
 	d.judgeHealth()
+	d.excuse()
 
 	replan := in.Previous.PlacementHash != in.Demand.Rules.Hash
 	d.Demand.Start = d.Demand.Current
@@ -98,7 +99,7 @@ func Decide(in Input) Outcome {
 	case replan:
 		d.Demand.Start = nil
 	}
-	d.Plan = d.place()
+	d.Plan = d.place(replan)
 	if pending := d.Plan.Deferred || d.Demand.Anchor == placement.Anchored && d.Plan.Stranded > 0; !pending {
 		d.Spec.PlacementHash = in.Demand.Rules.Hash
 	}
@@ -109,6 +110,7 @@ func Decide(in Input) Outcome {
 	d.recordMove(returned, replan)
 	d.Spec.Clusters = d.assignments()
 	d.stage()
+	d.spareLeavers()
 	return d.Outcome
 }
 

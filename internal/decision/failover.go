@@ -60,6 +60,25 @@ func (d *decider) judgeHealth() {
 	}
 }
 
+// excuse keeps maxClusters from moving replicas on account of those that a
+// failover left behind: they wait for failback. A member that has not been judged
+// yet may be such a one too.
+func (d *decider) excuse() {
+	for i, m := range d.Members {
+		d.fleet[i].Excused = d.Demand.Current[m.Name] > 0 && (d.displaced(m.Name) || m.Since.IsZero())
+	}
+}
+
+func (d *decider) displaced(name string) bool {
+	return d.Spec.Displaced != nil && slices.Contains(d.Spec.Displaced.From, name)
+}
+
+// cordoned reports whether a healthy member may keep what it has, and take no more.
+func (d *decider) cordoned(name string) bool {
+	verdict := d.verdict(name)
+	return verdict.Reason == placement.Tainted && !verdict.Evicting
+}
+
 // recordDisplacement notes who lost replicas to an outage, and forgets those
 // that are not to have them back.
 func (d *decider) recordDisplacement(replan bool) {
@@ -80,7 +99,7 @@ func (d *decider) recordDisplacement(replan bool) {
 	_, enabled := trigger(d.Demand.Rules.Failback, defaultFailbackAfter)
 	slices.Sort(displaced.From)
 	d.Spec.Displaced = displaced
-	d.forget(func(name string) bool { return !enabled || d.Demand.Replicas == 0 || !d.mayReturn(name) })
+	d.forget(func(name string) bool { return !enabled || d.Anchored || d.Demand.Replicas == 0 || !d.mayReturn(name) })
 }
 
 func (d *decider) mayReturn(name string) bool {
@@ -89,7 +108,7 @@ func (d *decider) mayReturn(name string) bool {
 		return false
 	}
 	returnable := []placement.Reason{placement.Eligible, placement.NoRoom, placement.Unhealthy, placement.MissingAPI}
-	return slices.Contains(returnable, d.verdict(name).Reason)
+	return slices.Contains(returnable, d.verdict(name).Reason) || d.cordoned(name)
 }
 
 func (d *decider) forget(settled func(name string) bool) {
@@ -109,7 +128,7 @@ func (d *decider) failBack() bool {
 	var due []string
 	for _, name := range d.Spec.Displaced.From {
 		i := d.index(name)
-		if fleet[i].Health != placement.Healthy || fleet[i].LacksAPI {
+		if fleet[i].Health != placement.Healthy || fleet[i].LacksAPI || d.cordoned(name) {
 			continue
 		}
 		if at := d.failbackTime(d.Members[i]); d.Now.Before(at) {
@@ -117,7 +136,7 @@ func (d *decider) failBack() bool {
 			fleet[i].Health = placement.Silent
 			continue
 		}
-		due = append(due, name)
+		due, fleet[i].Excused = append(due, name), false
 	}
 	if len(due) == 0 {
 		return false

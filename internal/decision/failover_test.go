@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
 const (
@@ -173,6 +172,32 @@ func TestFailbackWaitsForRoom(t *testing.T) {
 	}
 }
 
+func TestFailbackWaitsOutACordon(t *testing.T) {
+	w := newWorld(t, "ab", 4, v1alpha1.Placement{})
+	w.lose("a")
+	w.cordon("a")
+	w.heal("a")
+	w.next("a=removing b=4", "")
+	w.regain("a")
+	w.has("b=4")
+	w.member("a").Taints = nil
+	w.next("a=2 b=2+2", failedBack)
+	w.settle()
+	w.rests("a=2 b=2")
+}
+
+func TestStrandedReplicasDoNotHastenFailback(t *testing.T) {
+	w := newWorld(t, "ab", 4, v1alpha1.Placement{MaxClusters: new(int32(1))})
+	w.fit("b", 3)
+	w.lose("a")
+	w.has("a=1+3 b=3")
+	w.heal("a")
+	w.due(2 * time.Minute)
+	w.next("a=4 b=removing", failedBack)
+	w.settle()
+	w.rests("a=4")
+}
+
 func TestFailbackWaitsItsTurn(t *testing.T) {
 	w := newWorld(t, "ab", 4, v1alpha1.Placement{})
 	w.lose("a")
@@ -187,7 +212,7 @@ func TestFailbackWaitsItsTurn(t *testing.T) {
 
 func TestAnUnjoinedMemberIsReplacedAndItsCopyLeftRunning(t *testing.T) {
 	w := newWorld(t, "ab", 4, v1alpha1.Placement{Failover: never()})
-	*w.member("a") = Member{Cluster: placement.Cluster{Name: "a", Health: placement.Silent, Unregistered: true}, Since: w.Now}
+	w.unjoin("a")
 	w.due(15 * time.Second)
 	w.next("b=4", failedOver)
 	w.rests("b=4")

@@ -32,7 +32,7 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 	for _, name := range names {
 		was, i := previous[name], d.index(name)
 		a := v1alpha1.Assignment{Name: name, Replicas: d.Plan.Shares[name], Leaving: leaving[name]}
-		a.Remove = a.Running() == 0 && (!d.Stateful || was.Remove || d.verdict(name).Evicting || d.Previous.Whole)
+		a.Remove = a.Running() == 0 && (was.Remove || !d.keepsEmptyCopy(name))
 
 		orphaned := a.Replicas == 0 && d.fleet[i].Unregistered && d.fleet[i].Health == placement.Lost
 		if gone := a.Remove && was.Remove && d.Members[i].Removed; !gone && !orphaned {
@@ -40,6 +40,26 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 		}
 	}
 	return next
+}
+
+// keepsEmptyCopy reports whether a copy outlives its share. An outage is no reason to remove it.
+func (d *decider) keepsEmptyCopy(name string) bool {
+	verdict := d.verdict(name)
+	return d.Stateful && !d.Previous.Whole && (!verdict.Evicting || verdict.Reason == placement.Unhealthy)
+}
+
+// spareLeavers keeps a copy that has lost its whole share on the revision that it
+// runs, for as long as a larger one is not known to fit there.
+func (d *decider) spareLeavers() {
+	for i, a := range d.Spec.Clusters {
+		was, _ := d.Previous.Assignment(a.Name)
+		if a.Replicas > 0 || a.Leaving <= d.fleet[d.index(a.Name)].Room.Fits || !d.Demand.Resized && was.Revision == "" {
+			continue
+		}
+		if revision := d.Previous.RevisionOf(was); revision != d.Revision {
+			d.Spec.Clusters[i].Revision = revision
+		}
+	}
 }
 
 // leaving shares out the overlap, first to replicas that are known to serve.
@@ -69,14 +89,16 @@ func (d *decider) leaving(names []string, previous map[string]v1alpha1.Assignmen
 
 // pinned reports whether a member's copy is to stay as it is: because failback
 // will want it, or because the member is silent and the matter is better
-// decided on what is known when it returns.
+// decided on what is known when it returns. A cordon may last, so no copy waits behind one.
 func (d *decider) pinned(name string) bool {
-	return d.fleet[d.index(name)].Health != placement.Healthy ||
-		d.Spec.Displaced != nil && slices.Contains(d.Spec.Displaced.From, name)
+	return d.fleet[d.index(name)].Health != placement.Healthy || d.displaced(name) && !d.cordoned(name)
 }
 
 // overlap is how many replicas may run on top of the shares.
 func (d *decider) overlap(previous map[string]v1alpha1.Assignment) int64 {
+	if d.Demand.FollowsOnly {
+		return 0 // Its users have made before they broke.
+	}
 	duplicate := d.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate
 	gathering := !duplicate && d.Demand.Current.Total() > int64(d.Previous.Replicas) // It was duplicated until now.
 	var moving, ready, unready int64

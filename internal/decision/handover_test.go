@@ -37,6 +37,28 @@ func TestLargerReplicasMoveForThatReason(t *testing.T) {
 	w.next("a=1+1 b=3", v1alpha1.ReasonRequirementsChanged)
 }
 
+func TestLeavingReplicasAreSparedARevisionThatDoesNotFit(t *testing.T) {
+	w := newWorld(t, "ab", 4, v1alpha1.Placement{})
+	w.fit("a", 0)
+	w.Revision, w.Demand.Resized = "v2", true
+	w.next("a=0+2@v1 b=4", v1alpha1.ReasonRequirementsChanged)
+	w.Revision = "v3"
+	w.next("a=0+2@v1 b=4", "")
+	w.catchUp("b")
+	w.next("a=removing b=4", "")
+}
+
+func TestADisplacedCopyGetsALargerRevisionOnceItFits(t *testing.T) {
+	w := newWorld(t, "ab", 4, v1alpha1.Placement{})
+	w.lose("a")
+	w.Revision = "v2"
+	w.next("a=0+2 b=4", "")
+	w.Revision, w.Demand.Resized = "v3", true
+	w.next("a=0+2@v2 b=4", "")
+	w.heal("a")
+	w.next("a=0+2 b=4", "")
+}
+
 func TestARedirectedMoveKeepsTheReplicasThatServe(t *testing.T) {
 	w := newWorld(t, "abc", 4, only("b"))
 	w.edit(only("a"))

@@ -29,6 +29,10 @@ func drawPlacement(t *rapid.T) v1alpha1.Placement {
 	return p
 }
 
+func someone(t *rapid.T) string {
+	return rapid.SampledFrom([]string{"a", "b", "c", "d"}).Draw(t, "member")
+}
+
 // TestHistories audits every decision of a random history, and then lets all be well.
 func TestHistories(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -38,13 +42,13 @@ func TestHistories(t *testing.T) {
 			auditService(t, in, out)
 			auditReason(t, in, out)
 		}
-		someone := func(t *rapid.T) string { return rapid.SampledFrom([]string{"a", "b", "c", "d"}).Draw(t, "member") }
 		t.Repeat(map[string]func(*rapid.T){
 			"scale":    func(t *rapid.T) { w.Demand.Replicas = rapid.Int32Range(0, 9).Draw(t, "replicas") },
 			"edit":     func(t *rapid.T) { w.edit(drawPlacement(t)) },
 			"fail":     func(t *rapid.T) { w.fail(someone(t)) },
 			"heal":     func(t *rapid.T) { w.heal(someone(t)) },
 			"drain":    func(t *rapid.T) { w.drain(someone(t)) },
+			"cordon":   func(t *rapid.T) { w.cordon(someone(t)) },
 			"uncordon": func(t *rapid.T) { w.member(someone(t)).Taints = nil },
 			"room":     func(t *rapid.T) { w.fit(someone(t), rapid.Int32Range(0, 9).Draw(t, "fits")) },
 			"ready":    func(t *rapid.T) { w.catchUp(someone(t)) },
@@ -57,16 +61,20 @@ func TestHistories(t *testing.T) {
 			"": func(*rapid.T) { auditRest(t, w) },
 		})
 
-		for _, m := range w.Members {
-			w.heal(m.Name)
-			w.fit(m.Name, 100)
-			w.member(m.Name).Taints = nil
-		}
-		w.MayFailBack = true
+		w.mendAll()
 		w.wait(time.Hour)
 		w.settle()
 		auditConvergence(t, w)
 	})
+}
+
+func (w *world) mendAll() {
+	for _, m := range w.Members {
+		w.heal(m.Name)
+		w.fit(m.Name, 100)
+		w.member(m.Name).Taints = nil
+	}
+	w.MayFailBack = true
 }
 
 func sharesOf(spec v1alpha1.ResourceBindingSpec) placement.Shares {
@@ -119,19 +127,18 @@ func auditReason(t *rapid.T, in Input, out Outcome) {
 		}
 		return
 	}
-	lost := func(m Member) bool {
-		return m.Health != placement.Healthy && in.Now.Sub(m.Since) >= defaultFailoverAfter
-	}
 	barred := func(m Member) bool {
 		return len(m.Taints) > 0 || in.Demand.Rules.Exclusion(&m.Cluster, "") != placement.Eligible
 	}
 	anyLoser := func(test func(Member) bool) bool {
 		return slices.ContainsFunc(in.Members, func(m Member) bool { return after[m.Name] < before[m.Name] && test(m) })
 	}
-	holders := len(slices.DeleteFunc(slices.Clone(in.Previous.Clusters), func(a v1alpha1.Assignment) bool { return a.Replicas == 0 }))
+	holders := len(slices.DeleteFunc(slices.Clone(in.Previous.Clusters), func(a v1alpha1.Assignment) bool {
+		return a.Replicas == 0 || in.Previous.Displaced != nil && slices.Contains(in.Previous.Displaced.From, a.Name)
+	}))
 	limit := in.Demand.Rules.MaxClusters
 	truth := map[string]bool{
-		failedOver: anyLoser(lost),
+		failedOver: anyLoser(func(m Member) bool { return lost(in, m) }),
 		failedBack: in.Previous.Displaced != nil && in.MayFailBack,
 		evicted:    anyLoser(barred),
 		replanned:  in.Previous.PlacementHash != in.Demand.Rules.Hash || limit != nil && holders > int(*limit),
@@ -150,7 +157,7 @@ func auditRest(t *rapid.T, w *world) {
 		}
 	}
 	later := *w
-	later.t, later.Members = t, slices.Clone(w.Members)
+	later.t, later.audit, later.Members = t, nil, slices.Clone(w.Members)
 	if later.Now = w.last.Revisit.Add(-1); w.last.Revisit.IsZero() {
 		later.Now = w.Now.Add(24 * time.Hour)
 	}
@@ -165,7 +172,8 @@ func auditConvergence(t *rapid.T, w *world) {
 		t.Fatalf("it still waits: %v", wait)
 	}
 	rules := w.Demand.Rules
-	if rules.MaxClusters != nil && len(w.Previous.Clusters) > int(*rules.MaxClusters) {
+	copies := slices.DeleteFunc(slices.Clone(w.Previous.Clusters), func(a v1alpha1.Assignment) bool { return w.Stateful && a.Replicas == 0 })
+	if rules.MaxClusters != nil && len(copies) > int(*rules.MaxClusters) {
 		t.Fatal("maxClusters is exceeded")
 	}
 	for _, a := range w.Previous.Clusters {

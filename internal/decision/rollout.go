@@ -33,20 +33,25 @@ type Stage struct {
 
 // place calls the planner. In the middle of a rollout, a lost cluster's replicas
 // go to clusters on the stable revision if those have room for them.
-func (d *decider) place() placement.Plan {
+func (d *decider) place(replan bool) placement.Plan {
+	plan, progress := placement.Place(d.fleet, d.Demand), d.Previous.Rollout
 	losing := slices.ContainsFunc(d.fleet, func(c placement.Cluster) bool { return c.Health == placement.Lost && d.Demand.Current[c.Name] > 0 })
-	if progress := d.Previous.Rollout; progress != nil && losing {
-		fleet := slices.Clone(d.fleet)
-		for _, a := range d.Previous.Clusters {
-			if i := d.index(a.Name); d.Previous.RevisionOf(a) != progress.Stable && fleet[i].Health == placement.Healthy {
-				fleet[i].Health = placement.Silent
-			}
-		}
-		if plan := placement.Place(fleet, d.Demand); plan.Stranded == 0 && plan.Unplaced == 0 {
-			return plan
+	// New rules and larger replicas are to be judged against every cluster as it is.
+	if progress == nil || !losing || replan || d.Demand.Resized {
+		return plan
+	}
+	fleet := slices.Clone(d.fleet)
+	for _, a := range d.Previous.Clusters {
+		if i := d.index(a.Name); !a.Remove && d.Previous.RevisionOf(a) != progress.Stable && fleet[i].Health == placement.Healthy {
+			fleet[i].Health = placement.Silent
 		}
 	}
-	return placement.Place(d.fleet, d.Demand)
+	stable := placement.Place(fleet, d.Demand)
+	if stable.Stranded > 0 || stable.Unplaced > 0 {
+		return plan
+	}
+	stable.Verdicts = plan.Verdicts
+	return stable
 }
 
 // stage settles which revision each member runs. An assignment without a
@@ -62,17 +67,16 @@ func (d *decider) stage() {
 	}
 	d.Spec.Revision, d.Spec.Rollout = d.Revision, nil
 	// Going back to the stable revision is not staged: it has been everywhere already.
-	if progress == nil || len(d.Rollout.Stages) == 0 || progress.Stable == d.Revision || len(d.Demand.Current) == 0 {
+	if progress == nil || len(d.Rollout.Stages) == 0 || progress.Stable == d.Revision {
+		return
+	}
+	// Where nothing runs there is nothing to protect, but a scale to zero does not end a halt.
+	if len(d.Demand.Current) == 0 && progress.FailedIn == "" {
 		return
 	}
 
-	failingOver := d.Moved && d.Spec.LastMove.Reason == v1alpha1.ReasonFailedOver
 	for i, a := range d.Spec.Clusters {
-		revision := progress.Stable
-		if was, listed := d.Previous.Assignment(a.Name); listed && !was.Remove && (!failingOver || a.Replicas <= was.Replicas) {
-			revision = d.Previous.RevisionOf(was)
-		}
-		if revision != d.Revision {
+		if revision := d.carriedOver(a, progress.Stable); revision != d.Revision && !a.Remove {
 			d.Spec.Clusters[i].Revision = revision
 		}
 	}
@@ -84,6 +88,18 @@ func (d *decider) stage() {
 	for i := range d.Spec.Clusters {
 		d.Spec.Clusters[i].Revision = ""
 	}
+}
+
+// carriedOver returns the revision that a member runs until its stage moves it on.
+func (d *decider) carriedOver(a v1alpha1.Assignment, stable string) string {
+	was, listed := d.Previous.Assignment(a.Name)
+	failingOver := d.Moved && d.Spec.LastMove.Reason == v1alpha1.ReasonFailedOver
+	// A copy without a share may have been left on a revision that is older still.
+	revived := was.Replicas == 0 && was.Revision != ""
+	if !listed || was.Remove || a.Replicas > was.Replicas && (failingOver || revived) {
+		return stable
+	}
+	return d.Previous.RevisionOf(was)
 }
 
 // stateOf returns the state of a member's copy, if that is known for the revision that it is to run.
@@ -100,13 +116,18 @@ func (d *decider) stateOf(a v1alpha1.Assignment) v1alpha1.CopyState {
 // watchForFailure halts the rollout when the new revision fails anywhere. The halt
 // is recorded, so that it outlasts the loss of the cluster that showed the failure.
 func (d *decider) watchForFailure(progress *v1alpha1.RolloutProgress) {
-	if a, listed := d.Spec.Assignment(progress.FailedIn); progress.Resumed != d.Rollout.Resumed || listed && a.Revision == "" && d.stateOf(a) == v1alpha1.CopyReady {
+	// A copy that runs nothing is ready whatever its revision.
+	a, _ := d.Spec.Assignment(progress.FailedIn)
+	recovered := a.Replicas > 0 && a.Revision == "" && d.stateOf(a) == v1alpha1.CopyReady
+	if recovered || progress.Resumed != d.Rollout.Resumed {
 		progress.FailedIn, progress.Resumed = "", d.Rollout.Resumed
 	}
+	// A failure counts even if this very decision takes the cluster's share away.
 	failures := []v1alpha1.CopyState{v1alpha1.CopyFailed, v1alpha1.CopyRefused, v1alpha1.CopyRenderFailed}
-	for _, a := range d.Spec.Clusters {
-		if a.Revision == "" && a.Replicas > 0 && slices.Contains(failures, d.stateOf(a)) {
-			progress.FailedIn = cmp.Or(progress.FailedIn, a.Name)
+	for _, was := range d.Previous.Clusters {
+		m := d.Members[d.index(was.Name)]
+		if was.Replicas > 0 && d.Previous.RevisionOf(was) == d.Revision && m.Health == placement.Healthy && slices.Contains(failures, m.State) {
+			progress.FailedIn = cmp.Or(progress.FailedIn, was.Name)
 		}
 	}
 }
@@ -118,6 +139,11 @@ func (d *decider) advance(progress *v1alpha1.RolloutProgress) (done bool) {
 		behind := slices.ContainsFunc(holders, func(a *v1alpha1.Assignment) bool { return a.Revision != "" })
 		if len(holders) == 0 || !behind && slices.Contains(progress.Passed, stage.Name) {
 			continue
+		}
+		// After a restart, a member that has not been judged may be one that was lost and passed over.
+		unjudged := slices.ContainsFunc(holders, func(a *v1alpha1.Assignment) bool { return d.Members[d.index(a.Name)].Since.IsZero() })
+		if unjudged && d.Previous.Revision == d.Revision {
+			return false
 		}
 		if progress.Stage != stage.Name {
 			progress.Stage, progress.ReadySince = stage.Name, nil
@@ -178,7 +204,7 @@ func (d *decider) soaked(progress *v1alpha1.RolloutProgress, stage Stage, holder
 	known := true
 	for _, a := range holders {
 		switch state := d.stateOf(*a); {
-		case state == "" || d.Members[d.index(a.Name)].Since.IsZero():
+		case state == "":
 			known = false
 		case state != v1alpha1.CopyReady:
 			progress.ReadySince = nil

@@ -25,6 +25,8 @@ type world struct {
 	t reporter
 	Input
 	last Outcome
+	// broken is the revision that fails wherever it runs, if any.
+	broken string
 	// audit, if set, sees every decision.
 	audit func(Input, Outcome)
 }
@@ -34,7 +36,8 @@ type world struct {
 func newWorld(t reporter, letters string, replicas int32, p v1alpha1.Placement) *world {
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	w := &world{t: t, Input: Input{
-		Now: start, Created: start, MayFailBack: true, Demand: placement.Demand{Key: "shop/web", Namespace: "shop", Replicas: replicas},
+		Now: start, Created: start, MayFailBack: true, Revision: "v1",
+		Demand: placement.Demand{Key: "shop/web", Namespace: "shop", Replicas: replicas},
 	}}
 	for i, name := range strings.Split(letters, "") {
 		room := placement.Room{Fits: 100, Comfortable: 100, Utilization: float64(i) / 10}
@@ -94,6 +97,14 @@ func (w *world) drain(name string) {
 	w.member(name).Taints = []v1alpha1.Taint{{Key: v1alpha1.DrainedTaint, Effect: v1alpha1.TaintNoExecute}}
 }
 
+func (w *world) cordon(name string) {
+	w.member(name).Taints = []v1alpha1.Taint{{Key: "cordoned", Effect: v1alpha1.TaintNoSchedule}}
+}
+
+func (w *world) unjoin(name string) {
+	*w.member(name) = Member{Cluster: placement.Cluster{Name: name, Health: placement.Silent, Unregistered: true}, Since: w.Now}
+}
+
 func (w *world) fit(name string, replicas int32) {
 	room := &w.member(name).Room
 	room.Fits, room.Comfortable = replicas, replicas
@@ -103,7 +114,10 @@ func (w *world) fit(name string, replicas int32) {
 func (w *world) catchUp(name string) {
 	if m := w.member(name); m.Health == placement.Healthy {
 		a, _ := w.Previous.Assignment(name)
-		m.Ready, m.Removed = a.Running(), a.Remove
+		m.Ready, m.Removed, m.State = a.Running(), a.Remove, v1alpha1.CopyReady
+		if a.Running() > 0 && w.Previous.RevisionOf(a) == w.broken {
+			m.State = v1alpha1.CopyFailed
+		}
 	}
 }
 
@@ -113,12 +127,12 @@ func (w *world) decide() (changed bool) {
 	in.Members = slices.Clone(w.Members)
 	for i := range in.Members {
 		if m := &in.Members[i]; m.Health != placement.Healthy {
-			m.Room, m.Ready, m.Removed = placement.Room{}, 0, false
+			m.Room, m.Ready, m.Removed, m.State = placement.Room{}, 0, false, ""
 		}
 	}
 	w.last = Decide(in)
 	if changed = !equality.Semantic.DeepEqual(w.Previous, w.last.Spec); changed {
-		w.t.Logf("%s, displaced %v", layout(w.last.Spec), w.last.Spec.Displaced)
+		w.t.Logf("%s, displaced %v, %s by way of %+v", layout(w.last.Spec), w.last.Spec.Displaced, w.Revision, w.last.Spec.Rollout)
 	}
 	if w.audit != nil {
 		w.audit(in, w.last)
@@ -128,14 +142,18 @@ func (w *world) decide() (changed bool) {
 		m := &w.Members[i]
 		a, _ := w.Previous.Assignment(m.Name)
 		m.Ready, m.Removed = min(m.Ready, a.Running()), m.Removed && a.Remove
+		if changed {
+			m.State = "" // It was that of an earlier generation.
+		}
 	}
+	w.Demand.Resized = false
 	return changed
 }
 
 // settle decides, with members that keep up, until nothing changes.
 func (w *world) settle() {
 	w.t.Helper()
-	for round := range 10 {
+	for round := range 15 {
 		changed := w.decide()
 		for _, m := range w.Members {
 			w.catchUp(m.Name)
@@ -147,7 +165,8 @@ func (w *world) settle() {
 	w.t.Fatalf("the decision does not come to rest")
 }
 
-// layout writes "a=2 b=1+1 c=removing" for shares, replicas that are leaving, and removals.
+// layout writes "a=2 b=1+1 c=removing d=2@v1" for shares, replicas that are
+// leaving, removals, and members that are kept on an earlier revision.
 func layout(spec v1alpha1.ResourceBindingSpec) string {
 	var parts []string
 	for _, a := range spec.Clusters {
@@ -158,6 +177,9 @@ func layout(spec v1alpha1.ResourceBindingSpec) string {
 			parts = append(parts, fmt.Sprintf("%s=%d+%d", a.Name, a.Replicas, a.Leaving))
 		default:
 			parts = append(parts, fmt.Sprintf("%s=%d", a.Name, a.Replicas))
+		}
+		if a.Revision != "" {
+			parts[len(parts)-1] += "@" + a.Revision
 		}
 	}
 	return strings.Join(parts, " ")
@@ -184,11 +206,11 @@ func (w *world) has(want string) {
 	}
 }
 
-// rests checks that no failback is pending, and that nothing is awaited.
+// rests checks that no failback or rollout is pending, and that nothing is awaited.
 func (w *world) rests(want string) {
 	w.t.Helper()
 	w.has(want)
-	if w.Previous.Displaced != nil || !w.last.Revisit.IsZero() || w.last.AwaitsRoom || w.last.AwaitsTurn {
+	if w.Previous.Displaced != nil || w.Previous.Rollout != nil || !w.last.Revisit.IsZero() || w.last.AwaitsRoom || w.last.AwaitsTurn {
 		w.t.Fatalf("not at rest: %+v", w.last)
 	}
 }

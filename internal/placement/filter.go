@@ -41,6 +41,7 @@ type candidate struct {
 	evicting bool
 	anchored bool // it would be evicting, but for the demand's Anchor
 	familiar bool
+	follows  bool // it has the full count, whatever else is decided
 
 	held  int32 // its share in the current decision
 	share int32 // its share in the plan so far
@@ -60,11 +61,13 @@ func (c *candidate) open() bool { return c.reason == Eligible || c.reason == NoR
 // stay takes the cluster back to its current share, and calls off its eviction
 // unless it is lost.
 func (c *candidate) stay() {
-	if c.Health == Lost {
+	switch {
+	case c.follows:
+	case c.Health == Lost && !c.anchored:
 		c.share = 0
-		return
+	default:
+		c.evicting, c.share, c.hard = false, c.held, max(c.hard, c.held)
 	}
-	c.evicting, c.share, c.hard = false, c.held, max(c.hard, c.held)
 }
 
 // filter judges every cluster, and bounds the share that each may have.
@@ -101,7 +104,7 @@ func judge(cluster *Cluster, demand Demand) candidate {
 		weight:  rules.weights[cluster.Name],
 	}
 	c.familiar = c.held > 0 || slices.Contains(demand.Familiar, cluster.Name)
-	if slices.Contains(demand.Follows, cluster.Name) {
+	if c.follows = slices.Contains(demand.Follows, cluster.Name); c.follows {
 		c.reason, c.soft, c.hard, c.share = Eligible, demand.Replicas, demand.Replicas, demand.Replicas
 		return c
 	}

@@ -34,6 +34,8 @@ type Cluster struct {
 	Unregistered bool
 	// LacksAPI is set when the cluster does not serve the demand's kind.
 	LacksAPI bool
+	// Excused is set when the share that it holds does not count against maxClusters.
+	Excused bool
 	// Price is the hourly cost of one replica, or nil when none is declared.
 	Price *float64
 	Room  Room
@@ -124,8 +126,8 @@ type Plan struct {
 	// Deferred is set when a move was skipped, since only a part of it fits and
 	// that would exceed maxClusters.
 	Deferred bool
-	// Overfull is set when resized replicas were left where they do not fit.
-	// Such a plan must not be carried out.
+	// Overfull is set when resized replicas were left where they do not fit, or
+	// in a silent cluster, where that is not known. Such a plan must not be carried out.
 	Overfull bool
 	// Verdicts has one entry for each cluster, in the order of their names.
 	Verdicts []Verdict
@@ -133,10 +135,15 @@ type Plan struct {
 
 // Place divides a demand's replicas among the fleet.
 func Place(fleet []Cluster, demand Demand) Plan {
+	if demand.Rules.PlacementStrategy != v1alpha1.Duplicate {
+		demand.Follows = nil
+	}
 	candidates := filter(fleet, demand)
 	if demand.Anchor != Fixed && demand.Rules.exceeded(candidates) {
 		for _, c := range candidates {
-			c.share = 0
+			if !c.follows {
+				c.share = 0
+			}
 		}
 	}
 	rank(candidates, demand)
@@ -158,7 +165,7 @@ func Place(fleet []Cluster, demand Demand) Plan {
 		if c.anchored {
 			plan.Anchored += c.share
 		}
-		if demand.Resized && c.Health == Healthy && c.share > c.Room.Fits {
+		if demand.Resized && c.share > 0 && (c.Health != Healthy || c.share > c.Room.Fits) {
 			plan.Overfull = true
 		}
 	}

@@ -111,7 +111,7 @@ func (r *Rules) untolerated(c *Cluster, effect v1alpha1.TaintEffect) bool {
 func (r *Rules) exceeded(candidates []*candidate) bool {
 	holders := 0
 	for _, c := range candidates {
-		if c.share > 0 && c.Health != Lost {
+		if c.share > 0 && c.Health != Lost && !c.Excused && !c.follows {
 			holders++
 		}
 	}
