@@ -11,7 +11,8 @@ import (
 
 type service struct{ plain }
 
-// Manifest leaves each member to allocate the addresses and ports that no user chose.
+// Manifest leaves each member to allocate its addresses, which come from a range
+// of its own, and the ports that no user chose.
 func (service) Manifest(source *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	author, err := authorshipOf(source)
 	if err != nil {
@@ -19,10 +20,11 @@ func (service) Manifest(source *unstructured.Unstructured) (*unstructured.Unstru
 	}
 	manifest := portable(source)
 	spec := objectAt(manifest.Object, "spec")
-	if spec["clusterIP"] != corev1.ClusterIPNone && !author.byUser("spec", "clusterIP") {
+	if spec["clusterIP"] != corev1.ClusterIPNone {
 		delete(spec, "clusterIP")
 	}
-	for _, name := range []string{"clusterIPs", "ipFamilies", "ipFamilyPolicy", "healthCheckNodePort"} {
+	delete(spec, "clusterIPs")
+	for _, name := range []string{"ipFamilies", "ipFamilyPolicy", "healthCheckNodePort"} {
 		if !author.byUser("spec", name) {
 			delete(spec, name)
 		}
