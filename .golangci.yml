@@ -83,14 +83,22 @@ linters:
             - github.com/evanphx/json-patch/v5$
             - github.com/go-logr/logr$ # component-helpers asks for a logger to discard
             - k8s.io/api/
+            - k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1$
             - k8s.io/apimachinery/
+            - k8s.io/client-go/kubernetes/scheme$ # the built-in types, and no client
+            - k8s.io/client-go/kubernetes/scheme$
             - k8s.io/component-helpers/
             - k8s.io/utils/ptr$
+            - sigs.k8s.io/cli-utils/pkg/kstatus/status$
+            - sigs.k8s.io/structured-merge-diff/v6/fieldpath$
             - github.com/atoll-fleet/atoll/api/
             - github.com/atoll-fleet/atoll/internal/capacity$
+            - github.com/atoll-fleet/atoll/internal/conditions$
             - github.com/atoll-fleet/atoll/internal/decision$
             - github.com/atoll-fleet/atoll/internal/interpreter$
             - github.com/atoll-fleet/atoll/internal/interpreter/podspec$
+            - github.com/atoll-fleet/atoll/internal/interpreter/script$ # not pure itself: it keeps a deadline
+            - github.com/atoll-fleet/atoll/internal/interpreter/script$
             - github.com/atoll-fleet/atoll/internal/override$
             - github.com/atoll-fleet/atoll/internal/placement$
             - github.com/atoll-fleet/atoll/internal/render$
