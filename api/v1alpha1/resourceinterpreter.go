@@ -83,6 +83,12 @@ type Customizations struct {
 	// whether a copy is healthy.
 	// +optional
 	HealthInterpretation *Script `json:"healthInterpretation,omitempty"`
+	// CompletionInterpretation defines InterpretCompletion(observedObj), which
+	// returns nil while a copy runs, and then whether it succeeded and a message.
+	// An object of such a kind goes whole to one cluster, and never runs again
+	// once it has ended.
+	// +optional
+	CompletionInterpretation *Script `json:"completionInterpretation,omitempty"`
 	// DependencyInterpretation defines GetDependencies(desiredObj), which
 	// returns the objects that go wherever this one does.
 	// +optional

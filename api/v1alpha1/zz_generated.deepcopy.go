@@ -434,6 +434,11 @@ func (in *Customizations) DeepCopyInto(out *Customizations) {
 		*out = new(Script)
 		**out = **in
 	}
+	if in.CompletionInterpretation != nil {
+		in, out := &in.CompletionInterpretation, &out.CompletionInterpretation
+		*out = new(Script)
+		**out = **in
+	}
 	if in.DependencyInterpretation != nil {
 		in, out := &in.DependencyInterpretation, &out.DependencyInterpretation
 		*out = new(Script)

@@ -62,6 +62,22 @@ spec:
                 description: Customizations are the scripts.
                 minProperties: 1
                 properties:
+                  completionInterpretation:
+                    description: |-
+                      CompletionInterpretation defines InterpretCompletion(observedObj), which
+                      returns nil while a copy runs, and then whether it succeeded and a message.
+                      An object of such a kind goes whole to one cluster, and never runs again
+                      once it has ended.
+                    properties:
+                      luaScript:
+                        description: LuaScript is Lua 5.1 that defines the operation's
+                          function.
+                        maxLength: 65536
+                        minLength: 1
+                        type: string
+                    required:
+                    - luaScript
+                    type: object
                   componentResource:
                     description: |-
                       ComponentResource defines GetComponents(desiredObj), which returns the

@@ -22,6 +22,10 @@ rules:
   - apiGroups: ["*"]
     resources: ["*/status"]
     verbs: [patch]
+  # A Workflow has no status subresource, so its status is written to the object itself.
+  - apiGroups: [argoproj.io]
+    resources: [workflows]
+    verbs: [patch]
   # Users own these. The manager adds and removes finalizers.
   - apiGroups: [atoll.io]
     resources: [clusterregistrations, globalworkloads]

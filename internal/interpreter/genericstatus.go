@@ -211,3 +211,10 @@ func imposeGeneration(status map[string]any, source *unstructured.Unstructured, 
 		}
 	}
 }
+
+// dropGeneration is for a status whose every write raises the generation, which it can therefore never name.
+func dropGeneration(status map[string]any) {
+	for _, fields := range append(itemsAt(status, "conditions"), status) {
+		delete(fields, "observedGeneration")
+	}
+}

@@ -22,9 +22,17 @@ type Custom struct {
 	Scale *apiextensionsv1.CustomResourceSubresourceScale
 	// HasStatus is set if the CRD has a status subresource.
 	HasStatus bool
+	// InlineStatus is set if there is a CRD and it has none, so that status is a field like any other.
+	InlineStatus bool
 	// Scripts are in order of precedence. Each operation is taken from the first
 	// set that has it, and else from what is known of the kind without scripts.
 	Scripts []*script.Set
+}
+
+// AggregatesInline reports whether the fleet's status is written to the object
+// itself. It takes a script to ask for that, since the field may be the user's.
+func (c Custom) AggregatesInline() bool {
+	return c.InlineStatus && slices.ContainsFunc(c.Scripts, func(set *script.Set) bool { return set.Has(script.AggregateStatus) })
 }
 
 // For returns the interpreter of a kind. There is one for every kind.

@@ -18,19 +18,22 @@ type scripted struct {
 	// sizing is the operation that says what an object runs, if a script does.
 	sizing    script.Operation
 	divisible bool
+	once      bool
 	builtIn   bool
 	hasStatus bool
+	inline    bool
 }
 
 func newScripted(known Interpreter, custom Custom) scripted {
 	base, isCustom := known.(generic)
-	s := scripted{Interpreter: known, sets: custom.Scripts, builtIn: !isCustom, hasStatus: custom.HasStatus || !isCustom}
+	s := scripted{Interpreter: known, sets: custom.Scripts, builtIn: !isCustom, hasStatus: custom.HasStatus || !isCustom, inline: custom.AggregatesInline()}
+	s.once = s.with(script.InterpretCompletion) != nil
 	switch known.(type) {
 	case deployment, statefulSet, replicaSet:
 		s.divisible = true
 	}
 	switch replicas := s.with(script.InterpretReplica) != nil; {
-	case replicas && (s.divisible || s.with(script.ReviseReplica) != nil):
+	case replicas && !s.once && (s.divisible || s.with(script.ReviseReplica) != nil):
 		s.sizing, s.divisible = script.InterpretReplica, true
 	case s.with(script.InterpretComponent) != nil:
 		s.sizing, s.divisible = script.InterpretComponent, false
@@ -39,6 +42,7 @@ func newScripted(known Interpreter, custom Custom) scripted {
 	default:
 		s.divisible = s.divisible || base.scale != nil
 	}
+	s.divisible = s.divisible && !s.once
 	if isCustom && s.sizing != "" && !s.divisible {
 		// The script counts more than the scale subresource does, or it could be divided.
 		base.scale = nil
@@ -59,6 +63,9 @@ func (s scripted) with(operation script.Operation) *script.Set {
 
 func (s scripted) Needs(manifest *unstructured.Unstructured) (Needs, error) {
 	needs, err := s.Interpreter.Needs(manifest)
+	if s.once {
+		needs.Division, needs.Stateful, needs.Once = Indivisible, true, true
+	}
 	if err != nil || s.sizing == "" {
 		return needs, err
 	}
@@ -135,14 +142,14 @@ func (s scripted) Observe(live []byte) (Observation, error) {
 		return Observation{}, err
 	}
 	o, err := s.Interpreter.Observe(live)
-	if set := s.with(script.InterpretHealth); set != nil {
-		if err != nil {
-			// The script is there because the kind does not keep to the conventions.
-			o = Observation{State: v1alpha1.CopyProgressing, Observed: observedBy(object)}
-		}
-		o, err = judgeByScript(o, set, object)
+	if err != nil && (s.once || s.with(script.InterpretHealth) != nil) {
+		// The script is there because the kind does not keep to the conventions.
+		o, err = Observation{State: v1alpha1.CopyProgressing, Observed: observedBy(object)}, nil
 	}
 	if err != nil {
+		return Observation{}, err
+	}
+	if o, err = s.judge(o, object); err != nil {
 		return Observation{}, err
 	}
 	if o, err = s.count(o, object); err != nil {
@@ -151,20 +158,10 @@ func (s scripted) Observe(live []byte) (Observation, error) {
 	return s.reflectStatus(o, object)
 }
 
-// judgeByScript keeps a known failure, since a script can tell only healthy from not.
-func judgeByScript(o Observation, set *script.Set, object *unstructured.Unstructured) (Observation, error) {
-	healthy, err := set.Healthy(object)
-	switch {
-	case healthy && observedBy(object) && object.GetDeletionTimestamp() == nil:
-		o.State, o.Message, o.Observed = v1alpha1.CopyReady, "", true
-	case o.State != v1alpha1.CopyFailed:
-		o.State = v1alpha1.CopyProgressing
-	}
-	return o, err
-}
-
 func (s scripted) count(o Observation, object *unstructured.Unstructured) (Observation, error) {
 	switch {
+	case s.once:
+		return s.countRun(o), nil
 	case !s.divisible:
 		// Of a built-in kind it is known whether it runs before it is ready.
 		return o.running(s.builtIn && s.sizing == "" && o.Ready > 0 && s.with(script.InterpretHealth) == nil), nil
@@ -202,7 +199,7 @@ func (s scripted) reflectStatus(o Observation, object *unstructured.Unstructured
 
 func (s scripted) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map[string]any, error) {
 	set := s.with(script.AggregateStatus)
-	if set == nil || !s.hasStatus {
+	if set == nil || !s.hasStatus && !s.inline {
 		return s.Interpreter.Aggregate(source, fleet)
 	}
 	items, err := statusItems(fleet)
@@ -221,7 +218,11 @@ func (s scripted) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map
 	if err := imposeVerdict(status, source, fleet); err != nil {
 		return nil, err
 	}
-	imposeGeneration(status, source, fleet, unconditioned && !fleet.failed())
+	if s.inline {
+		dropGeneration(status)
+	} else {
+		imposeGeneration(status, source, fleet, unconditioned && !fleet.failed())
+	}
 	keepConditionTimes(status, source)
 	if len(status) == 0 && len(objectAt(source.Object, "status")) == 0 {
 		return nil, nil

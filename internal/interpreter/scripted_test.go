@@ -16,6 +16,8 @@ var (
 	reviseReplica = lua(`function ReviseReplica(o, n) o.spec.n = n; return o end`)
 	getComponents = lua(`function GetComponents(o) return {{name = "head", replicas = 1}, {name = "workers", replicas = o.spec.n}} end`)
 	isHealthy     = lua(`function InterpretHealth(o) return o.status ~= nil and o.status.phase == "Good" end`)
+	isCurrent     = lua(`function InterpretHealth(o) return o.status.observedGeneration == o.metadata.generation end`)
+	hasEnded      = lua(`function InterpretCompletion(o) if o.status then return o.status.won, o.status.why end end`)
 	reflectStatus = lua(`function ReflectStatus(o) return {pods = o.status.pods} end`)
 	sumStatus     = lua(`function AggregateStatus(o, items)
 		local pods, applied = 0, 0
@@ -91,7 +93,8 @@ func TestScriptedObserve(t *testing.T) {
 	}{
 		{[]scripts{judged}, ``, "Progressing 0/0"},
 		{[]scripts{judged}, `status: {phase: Good, conditions: [{type: Ready, status: true}]}`, "Ready 1/1"},
-		{[]scripts{judged}, `metadata: {generation: 2}, status: {phase: Good, observedGeneration: 1}`, "Progressing 0/0 unobserved"},
+		{[]scripts{judged}, `metadata: {generation: 2}, status: {phase: Good, observedGeneration: 1}`, "Ready 1/1"},
+		{[]scripts{{HealthInterpretation: isCurrent}}, `metadata: {generation: 2}, status: {observedGeneration: 1}`, "Progressing 0/0 unobserved"},
 		{[]scripts{judged}, `status: {conditions: [{type: Stalled, status: "True", message: never}]}`, "RolloutFailed 0/0 never"},
 		{[]scripts{judged, divisible}, `spec: {"n": 4}, status: {phase: Good}`, "Ready 4/4"},
 		{[]scripts{divisible}, `spec: {"n": 4}, status: {readyReplicas: 3}`, "Progressing 3/3"},
@@ -99,6 +102,48 @@ func TestScriptedObserve(t *testing.T) {
 	} {
 		live := object(t, "Widget", c.live)
 		same(t, c.live, c.want, summary(observe(t, For(live.GroupVersionKind(), withScripts(t, Custom{}, c.scripts...)), live)))
+	}
+}
+
+func TestScriptedCompletion(t *testing.T) {
+	once, judged := scripts{CompletionInterpretation: hasEnded}, scripts{HealthInterpretation: isHealthy}
+	manifest := object(t, "Widget", `spec: {"n": 4}`)
+	for _, custom := range []Custom{
+		withScripts(t, Custom{}, once),
+		withScripts(t, scalable, once),
+		withScripts(t, Custom{}, once, scripts{ReplicaResource: getReplicas, ReplicaRevision: reviseReplica}),
+	} {
+		needs, err := For(manifest.GroupVersionKind(), custom).Needs(manifest)
+		must(t, err)
+		same(t, "whole, staying and once", true, needs.Division == Indivisible && needs.Stateful && needs.Once)
+	}
+
+	const deleted = `metadata: {generation: 2, deletionTimestamp: "2026-03-01T12:00:00Z"}, `
+	for _, c := range []struct {
+		scripts []scripts
+		live    string
+		want    Observation
+	}{
+		{[]scripts{once}, ``, Observation{State: v1alpha1.CopyProgressing}},
+		{[]scripts{once, judged}, `status: {phase: Good}`, Observation{State: v1alpha1.CopyProgressing, Ready: 1, Serving: 1}},
+		{[]scripts{once, judged}, deleted + `status: {won: true, observedGeneration: 1}`, Observation{State: v1alpha1.CopyReady, Finished: true, Ready: 1, Serving: 1}},
+		{[]scripts{once, judged}, `status: {phase: Good, won: false, why: no luck}`, Observation{State: v1alpha1.CopyFailed, Finished: true, Message: "no luck"}},
+		{[]scripts{once}, `status: {won: false, conditions: [{type: Ready, status: true}]}`, Observation{State: v1alpha1.CopyFailed, Finished: true, Message: "it has failed"}},
+	} {
+		got := observe(t, For(manifest.GroupVersionKind(), withScripts(t, Custom{}, c.scripts...)), object(t, "Widget", c.live))
+		c.want.Observed, c.want.Status = true, got.Status
+		same(t, c.live, c.want, got)
+	}
+
+	in := For(manifest.GroupVersionKind(), withScripts(t, Custom{}, once))
+	for live, want := range map[string]string{
+		`status: {won: Succeeded}`:    "returned a string, not true, false or nil",
+		`status: {won: true, why: 7}`: "returned a number as the message",
+	} {
+		data, err := object(t, "Widget", live).MarshalJSON()
+		must(t, err)
+		_, err = in.Observe(data)
+		wantError(t, err, want)
 	}
 }
 
@@ -120,6 +165,14 @@ func TestScriptedAggregate(t *testing.T) {
 			check(t, withScripts(t, Custom{HasStatus: true}, scripts{StatusReflection: reflectStatus}))
 	})
 	t.Run("no status subresource", func(t *testing.T) {
+		aggregateCase{kind: "Widget", source: source, members: []member{{live: live}}, readiness: isReady, want: `pods: 2, applied: 1, conditions: Ready=True`}.
+			check(t, Custom{InlineStatus: true, Scripts: custom.Scripts})
+	})
+	t.Run("no status subresource, and no script that aggregates", func(t *testing.T) {
+		aggregateCase{kind: "Widget", members: []member{{live: live}}, readiness: isReady}.
+			check(t, withScripts(t, Custom{InlineStatus: true}, scripts{StatusReflection: reflectStatus}))
+	})
+	t.Run("no CRD", func(t *testing.T) {
 		aggregateCase{kind: "Widget", members: []member{{live: live}}, readiness: isReady}.check(t, Custom{Scripts: custom.Scripts})
 	})
 }

@@ -26,6 +26,9 @@ import (
 // Kind is how one kind is understood at present. It is replaced, never changed.
 type Kind struct {
 	interpreter.Interpreter
+	// InlineStatus is set when the fleet's status is written to the object
+	// itself, for want of a subresource. Each such write raises its generation.
+	InlineStatus bool
 	// Err is set, and Interpreter is not, when a script for the kind does not
 	// compile. Falling back on another would change what its objects mean.
 	Err error
@@ -86,21 +89,20 @@ func (r *Registry) Get(kind schema.GroupVersionKind) *Kind {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.kinds[kind] == nil {
-		r.kinds[kind] = &Kind{}
-		r.kinds[kind].Interpreter, r.kinds[kind].Err = r.build(kind)
+		r.kinds[kind] = r.build(kind)
 	}
 	return r.kinds[kind]
 }
 
 // build layers the ResourceInterpreters, by name, over the library over what is built in.
-func (r *Registry) build(kind schema.GroupVersionKind) (interpreter.Interpreter, error) {
+func (r *Registry) build(kind schema.GroupVersionKind) *Kind {
 	var custom interpreter.Custom
 	written := slices.DeleteFunc(r.interpreters.List(), func(i *v1alpha1.ResourceInterpreter) bool { return targetOf(i) != kind })
 	slices.SortFunc(written, func(a, b *v1alpha1.ResourceInterpreter) int { return cmp.Compare(a.Name, b.Name) })
 	for _, i := range written {
 		set, err := script.Compile(i.Name, i.Spec)
 		if err != nil {
-			return nil, err
+			return &Kind{Err: err}
 		}
 		custom.Scripts = append(custom.Scripts, set)
 	}
@@ -114,15 +116,16 @@ func (r *Registry) build(kind schema.GroupVersionKind) (interpreter.Interpreter,
 		}
 		var crd apiextensionsv1.CustomResourceDefinition
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd); err != nil {
-			return nil, fmt.Errorf("reading the CRD %s: %w", object.GetName(), err)
+			return &Kind{Err: fmt.Errorf("reading the CRD %s: %w", object.GetName(), err)}
 		}
 		for _, version := range crd.Spec.Versions {
 			if version.Name == kind.Version && version.Subresources != nil {
 				custom.Scale, custom.HasStatus = version.Subresources.Scale, version.Subresources.Status != nil
 			}
 		}
+		custom.InlineStatus = !custom.HasStatus
 	}
-	return interpreter.For(kind, custom), nil
+	return &Kind{Interpreter: interpreter.For(kind, custom), InlineStatus: custom.AggregatesInline()}
 }
 
 func (r *Registry) invalidate(changed schema.GroupKind) {

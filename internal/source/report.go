@@ -45,6 +45,13 @@ func (c *Catalog) Report(demand *Demand, summary Summary) (func(context.Context)
 	if kind.Err != nil || c.hub.Hosted { // A hosted hub has controllers of its own for status.
 		return nil, nil
 	}
+	patch := store.PatchStatus
+	if kind.InlineStatus {
+		if !asksTheSame(object, demand.Object) {
+			return nil, nil // It has no generation to tell that its next demand is on the way.
+		}
+		patch = store.Patch
+	}
 	readiness := slices.DeleteFunc(slices.Clone(summary.Conditions), func(c metav1.Condition) bool { return c.Type == v1alpha1.ConditionScheduled })
 	status, err := kind.Aggregate(object, interpreter.Fleet{Copies: summary.Copies, Duplicate: summary.Duplicate, Readiness: readiness, Now: metav1.Now().Rfc3339Copy()})
 	if err != nil || status == nil {
@@ -55,7 +62,7 @@ func (c *Catalog) Report(demand *Demand, summary Summary) (func(context.Context)
 		return nil, nil
 	}
 	return func(ctx context.Context) error {
-		written, err := store.PatchStatus(ctx, c.hub.Client, object, hub.Set("/status", status))
+		written, err := patch(ctx, c.hub.Client, object, hub.Set("/status", status))
 		if err != nil {
 			return fmt.Errorf("writing the status of %s: %w", demand.Source, err)
 		}

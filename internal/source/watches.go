@@ -200,7 +200,7 @@ func (c *Catalog) openWatch(ctx context.Context, running *sync.WaitGroup, kind s
 		}
 	}
 	running.Go(func() {
-		settle(c.hub.FollowUntyped(ctx, store, hub.Watch{Resource: mapping.Resource, Trim: trimSource, Failed: failed}))
+		settle(c.hub.FollowUntyped(ctx, store, hub.Watch{Resource: mapping.Resource, Trim: c.trimSource, Failed: failed}))
 	})
 }
 
@@ -291,8 +291,13 @@ func asksTheSame(a, b *unstructured.Unstructured) bool {
 }
 
 // trimSource drops managed fields, except where they tell what a user set from what the hub did.
-func trimSource(object *unstructured.Unstructured) {
-	if kind := object.GroupVersionKind(); kind == workloadKind || kind == deploymentKind {
+// It also drops a generation that Atoll's own status writes raise, so that no demand,
+// binding or script depends on it. Such an object is told by its content, as a ConfigMap is.
+func (c *Catalog) trimSource(object *unstructured.Unstructured) {
+	switch kind := object.GroupVersionKind(); {
+	case kind == workloadKind || kind == deploymentKind:
 		object.SetManagedFields(nil)
+	case c.kinds.Get(kind).InlineStatus:
+		object.SetGeneration(0)
 	}
 }

@@ -141,6 +141,10 @@ var operations = map[script.Operation]func(*script.Set, *testCase) (outputs, err
 		healthy, err := s.Healthy(c.observed())
 		return outputs{"healthy": value(healthy)}, err
 	},
+	script.InterpretCompletion: func(s *script.Set, c *testCase) (outputs, error) {
+		completion, err := s.Completion(c.observed())
+		return outputs{"finished": value(completion.Finished), "succeeded": value(completion.Succeeded), "message": value(completion.Message)}, err
+	},
 	script.InterpretDependency: func(s *script.Set, c *testCase) (outputs, error) {
 		dependencies, err := s.Dependencies(c.desired())
 		return outputs{"dependencies": inAnyOrder(dependencies, script.Dependency.String)}, err

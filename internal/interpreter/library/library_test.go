@@ -33,7 +33,7 @@ func TestEveryScriptPassesItsCases(t *testing.T) {
 		}
 		for _, op := range []script.Operation{
 			script.Retain, script.InterpretReplica, script.InterpretComponent, script.ReviseReplica,
-			script.InterpretStatus, script.AggregateStatus, script.InterpretHealth, script.InterpretDependency,
+			script.InterpretStatus, script.AggregateStatus, script.InterpretHealth, script.InterpretCompletion, script.InterpretDependency,
 		} {
 			if set.Has(op) && !tested[op] {
 				t.Errorf("%s has no case for %s", gvk.Kind, op)

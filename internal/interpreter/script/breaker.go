@@ -3,6 +3,7 @@ package script
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -10,6 +11,15 @@ import (
 
 // Pause is how long a function that has hit a limit fails without being run.
 const Pause = 30 * time.Second
+
+// RetryAfter returns when a call that failed may succeed with nothing changed, or
+// zero if it cannot. The limit may have been hit on a busy machine, or by other objects.
+func RetryAfter(err error) time.Duration {
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Limit {
+		return Pause
+	}
+	return 0
+}
 
 const (
 	// maxStreak is how many objects in a row must hit a limit before the function is paused for all.

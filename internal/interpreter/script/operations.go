@@ -41,6 +41,17 @@ func (s *Set) Healthy(observed *unstructured.Unstructured) (bool, error) {
 	}, observed)
 }
 
+// Completion is whether a copy that runs once has ended, and how.
+type Completion struct {
+	Finished, Succeeded bool
+	Message             string
+}
+
+// Completion returns how a copy has ended, or zero while it runs.
+func (s *Set) Completion(observed *unstructured.Unstructured) (Completion, error) {
+	return call(s, InterpretCompletion, results.completion, observed)
+}
+
 // ReflectStatus returns as much of a copy's status as AggregateStatus needs.
 func (s *Set) ReflectStatus(observed *unstructured.Unstructured) (map[string]any, error) {
 	return call(s, InterpretStatus, func(r results) (map[string]any, error) { return r.fields("status") }, observed)

@@ -83,6 +83,21 @@ func (r results) replicas() (Component, error) {
 	return c, err
 }
 
+func (r results) completion() (Completion, error) {
+	succeeded, finished := r.first.(lua.LBool)
+	if !finished && r.first != lua.LNil {
+		return Completion{}, fmt.Errorf("returned %s, not true, false or nil", typeOf(r.first))
+	}
+	message, ok := r.second.(lua.LString)
+	if !ok && r.second != lua.LNil {
+		return Completion{}, fmt.Errorf("returned %s as the message, not a string", typeOf(r.second))
+	}
+	if !finished {
+		return Completion{}, nil
+	}
+	return Completion{Finished: true, Succeeded: bool(succeeded), Message: strings.ToValidUTF8(string(message), "\uFFFD")}, nil
+}
+
 func (r results) components() ([]Component, error) {
 	if r.first == lua.LNil {
 		return nil, nil

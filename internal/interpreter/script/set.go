@@ -29,6 +29,7 @@ const (
 	InterpretStatus     Operation = "InterpretStatus"
 	AggregateStatus     Operation = "AggregateStatus"
 	InterpretHealth     Operation = "InterpretHealth"
+	InterpretCompletion Operation = "InterpretCompletion"
 	InterpretDependency Operation = "InterpretDependency"
 )
 
@@ -64,6 +65,7 @@ func Compile(name string, spec v1alpha1.ResourceInterpreterSpec) (*Set, error) {
 		{InterpretStatus, "statusReflection", "ReflectStatus", c.StatusReflection},
 		{AggregateStatus, "statusAggregation", "AggregateStatus", c.StatusAggregation},
 		{InterpretHealth, "healthInterpretation", "InterpretHealth", c.HealthInterpretation},
+		{InterpretCompletion, "completionInterpretation", "InterpretCompletion", c.CompletionInterpretation},
 		{InterpretDependency, "dependencyInterpretation", "GetDependencies", c.DependencyInterpretation},
 	} {
 		if s.source == nil {

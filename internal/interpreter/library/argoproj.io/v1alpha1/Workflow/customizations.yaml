@@ -1,6 +1,6 @@
-# Argo Workflows. A workflow goes whole to one cluster, and is healthy once it has succeeded. How
-# many steps will run at once is not known beforehand, so it asks for room for one pod, as large as
-# its largest step.
+# Argo Workflows. A workflow runs once, whole in one cluster, and is healthy once it has succeeded.
+# How many steps will run at once is not known beforehand, so it asks for room for one pod, as large
+# as its largest step.
 apiVersion: atoll.io/v1alpha1
 kind: ResourceInterpreter
 metadata:
@@ -124,6 +124,13 @@ spec:
       luaScript: |
         function InterpretHealth(workflow)
           return workflow.status ~= nil and workflow.status.phase == "Succeeded"
+        end
+    completionInterpretation:
+      luaScript: |
+        function InterpretCompletion(workflow)
+          local status = workflow.status or {}
+          if status.phase == "Succeeded" then return true end
+          if status.phase == "Failed" or status.phase == "Error" then return false, status.message end
         end
     statusReflection:
       luaScript: |

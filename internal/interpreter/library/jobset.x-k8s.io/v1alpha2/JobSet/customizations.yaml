@@ -1,4 +1,4 @@
-# JobSet. All its jobs go to one cluster, and it is healthy once it has completed.
+# JobSet. It runs once, with all its jobs in one cluster, and is healthy once it has completed.
 apiVersion: atoll.io/v1alpha1
 kind: ResourceInterpreter
 metadata:
@@ -69,6 +69,16 @@ spec:
 
         function InterpretHealth(set)
           return find(set.status, "Completed").status == "True"
+        end
+    completionInterpretation:
+      luaScript: |
+        function InterpretCompletion(set)
+          for _, condition in ipairs(set.status and set.status.conditions or {}) do
+            if condition.status == "True" and condition.type == "Completed" then return true end
+            if condition.status == "True" and condition.type == "Failed" then
+              return false, condition.message ~= "" and condition.message or condition.reason
+            end
+          end
         end
     statusReflection:
       luaScript: |
