@@ -182,7 +182,7 @@ func TestUnjoinLeavesCopiesRunning(t *testing.T) {
 		uid := w.copyIn(c).UID
 		s.await(unjoined)
 		w.awaitReason(v1alpha1.ReasonClusterSilent, "no longer registered")
-		w.awaitUnscheduled(v1alpha1.ReasonNoMatchingCluster)
+		w.awaitUnscheduled(v1alpha1.ReasonNoAvailableCluster)
 		s.await(rejoined)
 		w.awaitSettled(shares{c: 1})
 		w.assertSameCopy(c, uid)

@@ -47,7 +47,10 @@ func newOutage(t *testing.T, lose, restore func(s *scene, member string)) *outag
 
 func TestMemberIsKilled(t *testing.T) {
 	o := newOutage(t, (*scene).kill, (*scene).revive)
-	standInLost := o.event(func() { o.kill(b) })
+	standInLost := o.event(func() {
+		o.kill(b)
+		o.awaitUnhealthy(b)
+	})
 	o.event(func() { o.revive(b) })
 
 	o.story("failover works in both directions", func(s *scene) {

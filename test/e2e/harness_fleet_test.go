@@ -222,19 +222,16 @@ func (s *scene) edited(kubeconfig []byte, edit func(*clientcmdapi.Config)) []byt
 	return kubeconfig
 }
 
-// rewriteKubeconfig edits a member's stored credentials until the test ends, or
-// they are replaced. It returns the function that undoes the edit.
-func (s *scene) rewriteKubeconfig(member string, edit func(*clientcmdapi.Config)) (undo func()) {
+// rewriteKubeconfig edits a member's stored credentials until the test ends, or they are replaced.
+func (s *scene) rewriteKubeconfig(member string, edit func(*clientcmdapi.Config)) {
 	s.Helper()
 	original := s.storedKubeconfig(member)
 	rewritten := s.edited(original, edit)
 	s.storeKubeconfig(member, rewritten)
-	undo = func() {
+	s.Cleanup(func() {
 		if secret := secretOf(member); s.read(hub, secret) == nil && bytes.Equal(secret.Data[v1alpha1.KubeconfigKey], rewritten) {
 			s.storeKubeconfig(member, original)
 			s.awaitHealth(member, v1alpha1.ReasonHealthy)
 		}
-	}
-	s.Cleanup(undo)
-	return undo
+	})
 }
