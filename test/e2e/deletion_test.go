@@ -71,7 +71,8 @@ func TestDeletingAHubNamespaceSparesWhatIsNotAtolls(t *testing.T) {
 	w.awaitSettled(shares{a: 1, b: 1, c: 1})
 	theirs := s.foreignDeployment(a, "local", "{}")
 	s.delete(hub, s.namespaceObject())
-	s.awaitGone(hub, s.namespaceObject())
+	s.awaitGone(hub, w.object())
+	s.awaitGone(hub, w.bindingObject())
 
 	for _, member := range members {
 		w.assertNoCopyIn(member)
