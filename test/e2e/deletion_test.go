@@ -71,7 +71,8 @@ func TestDeletingAHubNamespaceSparesWhatIsNotAtolls(t *testing.T) {
 	w.awaitSettled(shares{a: 1, b: 1, c: 1})
 	theirs := s.foreignDeployment(a, "local", "{}")
 	s.delete(hub, s.namespaceObject())
-	s.awaitGone(hub, s.namespaceObject())
+	s.awaitGone(hub, w.object())
+	s.awaitGone(hub, w.bindingObject())
 
 	for _, member := range members {
 		w.assertNoCopyIn(member)
@@ -182,7 +183,7 @@ func TestUnjoinLeavesCopiesRunning(t *testing.T) {
 		uid := w.copyIn(c).UID
 		s.await(unjoined)
 		w.awaitReason(v1alpha1.ReasonClusterSilent, "no longer registered")
-		w.awaitUnscheduled(v1alpha1.ReasonNoMatchingCluster)
+		w.awaitUnscheduled(v1alpha1.ReasonNoAvailableCluster)
 		s.await(rejoined)
 		w.awaitSettled(shares{c: 1})
 		w.assertSameCopy(c, uid)
