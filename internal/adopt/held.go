@@ -47,14 +47,16 @@ func (a *adopter) isNewer(c memberCopy, binding *v1alpha1.ResourceBinding) bool 
 func (a *adopter) inspect(ctx context.Context, binding *v1alpha1.ResourceBinding) (h *hold, err error) {
 	spec := &binding.Spec
 	h = &hold{binding: binding, running: placement.Shares{}, decided: placement.Shares{}}
-	if h.source, err = get(ctx, a.hub, spec.Source); err != nil || h.source == nil {
+	if h.source, err = get(ctx, a.hub, spec.Source); err != nil || h.source == nil && !h.removes() {
 		return nil, orBlocked(err, "the hub has a binding for %s, but not the object: apply it first", spec.Source)
 	}
 	if h.kind, err = a.interpreterOf(ctx, spec.Target.GroupVersionKind()); err != nil {
 		return nil, err
 	}
-	if h.rules, err = a.fleet.Rules(h.source, spec.Source.GroupVersionKind(), spec.Target.GroupVersionKind()); err != nil {
-		return nil, err
+	if !h.removes() {
+		if h.rules, err = a.fleet.Rules(h.source, spec.Source.GroupVersionKind(), spec.Target.GroupVersionKind()); err != nil {
+			return nil, err
+		}
 	}
 	for _, cluster := range a.fleet.Clusters {
 		if share, _ := spec.Assignment(cluster.Name); share.Running() > 0 {
@@ -84,7 +86,7 @@ func (a *adopter) examine(ctx context.Context, h *hold, c memberCopy) error {
 		h.running[c.cluster] = count
 	}
 	held := heldCopy{memberCopy: c, newer: a.isNewer(c, h.binding)}
-	if held.newer {
+	if held.newer && !h.removes() {
 		delivered, err := a.rehearse(ctx, h, h.source, c)
 		if err != nil {
 			return err
@@ -120,6 +122,9 @@ func (a *adopter) rehearse(ctx context.Context, h *hold, source *unstructured.Un
 	manifest, _, err := unscaled(h.kind, work)
 	return manifest, err
 }
+
+// removes reports whether the source has been deleted, so that resuming would delete the copies.
+func (h *hold) removes() bool { return h.binding.DeletionTimestamp != nil }
 
 // rewrites reports whether resuming would change more of a copy than its replica count.
 func (h *hold) rewrites() bool {

@@ -25,6 +25,8 @@ func (a *adopter) resume(ctx context.Context, binding *v1alpha1.ResourceBinding)
 	updates := map[*hold]*unstructured.Unstructured{}
 	for _, h := range holds {
 		switch differs := h.rewrites() || h.rescales(); {
+		case h.removes() && a.From != FromHub:
+			return blocked("%s has been deleted from the hub, so resuming would delete its copies: choose --from-hub for that", h.binding.Spec.Source)
 		case differs && a.From == Undecided:
 			return blocked("resuming would roll the members back to the hub's spec: " +
 				"choose --from-member to bring the hub up to the copy first, or --from-hub to roll back")
@@ -51,7 +53,9 @@ func (a *adopter) resume(ctx context.Context, binding *v1alpha1.ResourceBinding)
 		if err := a.release(ctx, h); err != nil {
 			return err
 		}
-		sources = append(sources, h.binding.Spec.Source)
+		if binding.DeletionTimestamp == nil && !h.removes() {
+			sources = append(sources, h.binding.Spec.Source)
+		}
 	}
 	if err := a.awaitReady(ctx, sources...); err != nil {
 		return err
@@ -190,16 +194,23 @@ func (a *adopter) update(ctx context.Context, h *hold, updated *unstructured.Uns
 	})
 }
 
-// release takes the generation off the newer copies, which then count as older
-// than any binding. The copy on record goes last, so that the hold ends only once.
-func (a *adopter) release(ctx context.Context, h *hold) error {
-	err := a.awaitBinding(ctx, h.binding.Spec.Source, func(b *v1alpha1.ResourceBinding) (string, error) {
+// awaitDecision waits until the binding answers the source that was compared with the copies.
+func (a *adopter) awaitDecision(ctx context.Context, h *hold) error {
+	if h.removes() {
+		return nil
+	}
+	return a.awaitBinding(ctx, h.binding.Spec.Source, func(b *v1alpha1.ResourceBinding) (string, error) {
 		if !b.Spec.Released && b.Spec.SourceGeneration < h.source.GetGeneration() {
 			return "the manager has not decided on its present spec", nil
 		}
 		return "", nil
 	})
-	if err != nil {
+}
+
+// release takes the generation off the newer copies, which then count as older
+// than any binding. The copy on record goes last, so that the hold ends only once.
+func (a *adopter) release(ctx context.Context, h *hold) error {
+	if err := a.awaitDecision(ctx, h); err != nil {
 		return err
 	}
 	for _, onRecord := range []bool{false, true} {

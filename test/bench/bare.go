@@ -49,7 +49,7 @@ func (f *fleet) measureLatency(ctx context.Context) ([]figure, error) {
 			Value: percentile(atoll, p).Seconds() * 1000, Floor: new(percentile(floor, p).Seconds() * 1000),
 		})
 	}
-	return figures, f.settle(ctx, oneAtoll, f.Samples)
+	return figures, f.settle(ctx, oneAtoll, f.Samples, briefQuiet)
 }
 
 // percentile is by nearest rank.

@@ -64,3 +64,26 @@ func TestMissesNamesOnlyFiguresOverBudget(t *testing.T) {
 		t.Errorf("got %v, want a miss of the last figure alone", err)
 	}
 }
+
+func TestEachFigureHasItsSourcesSideBySide(t *testing.T) {
+	sources, err := parseSources("deployment,GlobalWorkload")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var r report
+	for _, s := range sources {
+		r.add(s.name(), []figure{{Name: "x"}, {Name: "y"}})
+	}
+	var rows []string
+	for _, f := range r.Figures {
+		rows = append(rows, f.Name+" "+f.Source)
+	}
+	if got, want := strings.Join(rows, ","), "x Deployment,x GlobalWorkload,y Deployment,y GlobalWorkload"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	for _, list := range []string{"", "Pod", "Deployment,Deployment"} {
+		if _, err := parseSources(list); err == nil {
+			t.Errorf("-sources %q is accepted", list)
+		}
+	}
+}

@@ -43,13 +43,13 @@ func (f *fleet) deliver(ctx context.Context, namespace string, n int, count meas
 		d.membersCPU += spent(m.name)
 	}
 
-	if err := f.settle(ctx, namespace, n); err != nil {
+	if err := f.settle(ctx, namespace, n, fullQuiet); err != nil {
 		return d, err
 	}
 	if d.hubWrites, err = hub.read(ctx); err != nil {
 		return d, err
 	}
-	d.hubWrites = d.hubWrites.less(tally{"APPLY " + f.source.workload(workloadName(0)).resource.Resource: n})
+	d.hubWrites = d.hubWrites.less(tally{"APPLY " + f.source.workload(namespace, workloadName(0)).resource.Resource: n})
 	d.memberWrites, err = members.read(ctx)
 	return d, err
 }

@@ -26,7 +26,7 @@ func (f *fleet) floor(ctx context.Context, namespace, name string) error {
 }
 
 func (f *fleet) throughHub(ctx context.Context, namespace, name string) error {
-	return f.hub.apply(ctx, namespace, f.source.workload(name))
+	return f.hub.apply(ctx, namespace, f.source.workload(namespace, name))
 }
 
 func workloadName(i int) string { return fmt.Sprintf("workload-%d", i) }
@@ -40,7 +40,7 @@ func (f *fleet) warmUp(ctx context.Context) error {
 	if _, err := f.burst(ctx, f.throughHub, warmAtoll, warmUps, existing); err != nil {
 		return err
 	}
-	return f.settle(ctx, warmAtoll, warmUps)
+	return f.settle(ctx, warmAtoll, warmUps, briefQuiet)
 }
 
 // burst submits n workloads, and returns the time until the members count n replicas each.

@@ -29,7 +29,8 @@ type settings struct {
 	Rest        time.Duration `json:"restNanoseconds"`
 }
 
-// A bench is one run, for one kind of source.
+// A bench measures one source. Each has sandboxes of its own, so that none
+// inherits the objects, the caches or the peak memory of another.
 type bench struct {
 	settings
 	atoll    string
@@ -38,7 +39,7 @@ type bench struct {
 }
 
 func main() {
-	b := bench{source: globalWorkloads{}, progress: log.New(os.Stderr, "", log.Ltime)}
+	b := bench{progress: log.New(os.Stderr, "", log.Ltime)}
 	flag.StringVar(&b.atoll, "atoll", "bin/atoll", "the atoll binary to measure")
 	flag.IntVar(&b.Nodes, "nodes", 20, "nodes in each member")
 	flag.IntVar(&b.Samples, "samples", 200, "workloads whose latency is measured, one at a time")
@@ -46,14 +47,16 @@ func main() {
 	flag.IntVar(&b.Live, "live", 100, "workloads that become ready, and fail over, on live members")
 	flag.IntVar(&b.Concurrency, "concurrency", 16, "workloads that the client submits at once")
 	flag.DurationVar(&b.Rest, "rest", 35*time.Second, "how long to count writes at rest")
+	list := flag.String("sources", "GlobalWorkload,Deployment", "what to ask the hub for; a Deployment is placed by a policy")
 	asJSON := flag.Bool("json", false, "print JSON in place of a table")
 	flag.Parse()
-	if err := b.validate(flag.Args()); err != nil {
+	sources, err := parseSources(*list)
+	if err = errors.Join(err, b.validate(flag.Args())); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
 	ctrllog.SetLogger(logr.Discard())
-	if err := b.run(*asJSON); err != nil {
+	if err := b.run(sources, *asJSON); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -75,22 +78,33 @@ func (s settings) validate(args []string) error {
 	return nil
 }
 
-func (b bench) run(asJSON bool) error {
+func (b bench) run(sources []source, asJSON bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	bare, err := b.measureBare(ctx)
-	if err != nil {
-		return fmt.Errorf("on bare members: %w", err)
+	r := report{Settings: b.settings, CPUs: runtime.NumCPU()}
+	for _, b.source = range sources {
+		figures, err := b.measure(ctx)
+		if err != nil {
+			return fmt.Errorf("%s: %w", b.source.name(), err)
+		}
+		r.add(b.source.name(), figures)
 	}
-	live, err := b.measureLive(ctx)
-	if err != nil {
-		return fmt.Errorf("on live members: %w", err)
-	}
-
-	r := report{Source: b.source.name(), Settings: b.settings, CPUs: runtime.NumCPU(), Figures: append(bare, live...)}
 	write := r.writeTable
 	if asJSON {
 		write = r.writeJSON
 	}
 	return errors.Join(write(os.Stdout), r.misses())
+}
+
+func (b bench) measure(ctx context.Context) ([]figure, error) {
+	b.progress.Printf("Measuring the source %s", b.source.name())
+	bare, err := b.measureBare(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("on bare members: %w", err)
+	}
+	live, err := b.measureLive(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("on live members: %w", err)
+	}
+	return append(bare, live...), nil
 }

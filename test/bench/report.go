@@ -5,15 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
 
 // A figure is one result. Less is better.
 type figure struct {
-	Name  string  `json:"name"`
-	Unit  string  `json:"unit,omitempty"`
-	Value float64 `json:"value"`
+	Name   string  `json:"name"`
+	Source string  `json:"source"`
+	Unit   string  `json:"unit,omitempty"`
+	Value  float64 `json:"value"`
 	// Floor is the same without Atoll, where that has a meaning.
 	Floor *float64 `json:"floor,omitempty"`
 	// Budget is the most that Value may be.
@@ -46,10 +48,23 @@ func (f figure) format(value *float64) string {
 }
 
 type report struct {
-	Source   string   `json:"source"`
 	Settings settings `json:"settings"`
 	CPUs     int      `json:"cpus"`
 	Figures  []figure `json:"figures"`
+}
+
+// add puts each of a source's figures after the same figure of earlier sources.
+func (r *report) add(source string, figures []figure) {
+	for _, f := range figures {
+		f.Source = source
+		at := len(r.Figures)
+		for i, earlier := range r.Figures {
+			if earlier.Name == f.Name {
+				at = i + 1
+			}
+		}
+		r.Figures = slices.Insert(r.Figures, at, f)
+	}
 }
 
 // misses returns an error that names each figure beyond its budget.
@@ -57,7 +72,7 @@ func (r report) misses() error {
 	var errs []error
 	for _, f := range r.Figures {
 		if f.missed() {
-			errs = append(errs, fmt.Errorf("over budget: %s: %s, of at most %s", f.Name, f.format(&f.Value), f.format(f.Budget)))
+			errs = append(errs, fmt.Errorf("over budget: %s (%s): %s, of at most %s", f.Name, f.Source, f.format(&f.Value), f.format(f.Budget)))
 		}
 	}
 	return errors.Join(errs...)
@@ -72,13 +87,13 @@ func (r report) writeJSON(out io.Writer) error {
 func (r report) writeTable(out io.Writer) error {
 	var rows, details strings.Builder
 	for _, f := range r.Figures {
-		fmt.Fprintf(&rows, "%s\t%s\t%s\t%s\t%s\n", f.Name, f.format(&f.Value), f.format(f.Floor), f.format(f.Budget), f.verdict())
+		fmt.Fprintf(&rows, "%s\t%s\t%s\t%s\t%s\t%s\n", f.Name, f.Source, f.format(&f.Value), f.format(f.Floor), f.format(f.Budget), f.verdict())
 		if f.Detail != "" {
-			fmt.Fprintf(&details, "%s: %s\n", f.Name, f.Detail)
+			fmt.Fprintf(&details, "%s (%s): %s\n", f.Name, f.Source, f.Detail)
 		}
 	}
 	s, table := r.Settings, tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	_, err := fmt.Fprintf(table, "\n%s on %d CPUs: %d members of %d nodes, a burst of %d, %d live workloads, %d submitted at once\n\n"+
-		"FIGURE\tATOLL\tFLOOR\tBUDGET\tVERDICT\n%s\n%s", r.Source, r.CPUs, memberCount, s.Nodes, s.Burst, s.Live, s.Concurrency, &rows, &details)
+	_, err := fmt.Fprintf(table, "\nOn %d CPUs: %d members of %d nodes, a burst of %d, %d live workloads, %d submitted at once\n\n"+
+		"FIGURE\tSOURCE\tATOLL\tFLOOR\tBUDGET\tVERDICT\n%s\n%s", r.CPUs, memberCount, s.Nodes, s.Burst, s.Live, s.Concurrency, &rows, &details)
 	return errors.Join(err, table.Flush())
 }

@@ -12,15 +12,20 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
 
-// quietSpan is longer than the manager holds back a status that awaits a member's word.
-const quietSpan = 11 * time.Second
+const (
+	// fullQuiet is for when writes are counted. It is longer than the manager holds
+	// back a status that awaits a member's word.
+	fullQuiet = 11 * time.Second
+	// briefQuiet is for when they are not. It is longer than a policy's status lags.
+	briefQuiet = 2 * time.Second
+)
 
 // settle waits until n bindings of a namespace have a current status, which on
 // live members is Ready, and the hub has then been quiet for a while. Status is
 // written late on purpose: left to run on, it would go uncounted, and slow the next floor.
-func (f *fleet) settle(ctx context.Context, namespace string, n int) error {
+func (f *fleet) settle(ctx context.Context, namespace string, n int, quiet time.Duration) error {
 	var reported int
-	err := wait.PollUntilContextTimeout(ctx, 2*time.Second, patience, false, func(ctx context.Context) (_ bool, err error) {
+	err := wait.PollUntilContextTimeout(ctx, time.Second, patience, true, func(ctx context.Context) (_ bool, err error) {
 		reported, err = f.countReported(ctx, namespace)
 		return reported == n, err
 	})
@@ -29,12 +34,12 @@ func (f *fleet) settle(ctx context.Context, namespace string, n int) error {
 	}
 
 	last := -1
-	err = wait.PollUntilContextTimeout(ctx, quietSpan, patience, true, func(ctx context.Context) (bool, error) {
+	err = wait.PollUntilContextTimeout(ctx, quiet, patience, true, func(ctx context.Context) (bool, error) {
 		writes, err := countWrites(ctx, f.hub)
 		delete(writes, heartbeat)
-		quiet := writes.total() == last
+		still := writes.total() == last
 		last = writes.total()
-		return quiet, err
+		return still, err
 	})
 	if err != nil {
 		return fmt.Errorf("waiting for writes to the hub to end: %w", err)

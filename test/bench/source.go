@@ -1,6 +1,10 @@
 package main
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,7 +24,20 @@ type source interface {
 	// shared returns what a namespace needs once, before its workloads.
 	shared() []object
 	// workload returns the object that puts one replica in each member, as a Deployment of that name.
-	workload(name string) object
+	workload(namespace, name string) object
+}
+
+// parseSources takes a list of sources' names, with commas between.
+func parseSources(list string) (chosen []source, _ error) {
+	all := []source{globalWorkloads{}, deployments{}}
+	for name := range strings.SplitSeq(list, ",") {
+		i := slices.IndexFunc(all, func(s source) bool { return strings.EqualFold(s.name(), name) })
+		if i < 0 || slices.Contains(chosen, all[i]) {
+			return nil, fmt.Errorf("-sources takes %s, %s or both, once each, and not %q", all[0].name(), all[1].name(), list)
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
 }
 
 // An object is something to apply.
@@ -38,7 +55,7 @@ func (globalWorkloads) name() string { return "GlobalWorkload" }
 // shared is empty: a GlobalWorkload carries its own placement.
 func (globalWorkloads) shared() []object { return nil }
 
-func (globalWorkloads) workload(name string) object {
+func (globalWorkloads) workload(_, name string) object {
 	return object{v1alpha1.GroupVersion.WithResource("globalworkloads"), name, v1alpha1.GlobalWorkload{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "GlobalWorkload"},
 		ObjectMeta: metav1.ObjectMeta{Name: name},
@@ -46,9 +63,27 @@ func (globalWorkloads) workload(name string) object {
 	}}
 }
 
+// deployments are plain ones, which one policy in each namespace places.
+type deployments struct{}
+
+func (deployments) name() string { return "Deployment" }
+
+func (deployments) shared() []object {
+	const name = "deployments"
+	return []object{{v1alpha1.GroupVersion.WithResource("propagationpolicies"), name, v1alpha1.PropagationPolicy{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "PropagationPolicy"},
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       v1alpha1.PropagationPolicySpec{ResourceSelectors: []v1alpha1.ResourceSelector{{APIVersion: "apps/v1", Kind: "Deployment"}}},
+	}}}
+}
+
+func (deployments) workload(namespace, name string) object {
+	return deployment(namespace, name, memberCount)
+}
+
 // deployment returns what Atoll would deliver, less its stamp.
 func deployment(namespace, name string, replicas int32) object {
-	labels := map[string]string{v1alpha1.WorkloadLabel: name}
+	labels := map[string]string{"app": name}
 	container := corev1apply.Container().WithName("main").WithImage(image).
 		WithResources(corev1apply.ResourceRequirements().WithRequests(requests()))
 	spec := appsv1apply.DeploymentSpec().WithReplicas(replicas).

@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 func TestReportsMatchTheirGoldenFiles(t *testing.T) {
 	now := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-	for _, name := range []string{"empty", "no-manager", "tenant", "troubled"} {
+	for _, name := range []string{"empty", "no-manager", "policies", "tenant", "troubled"} {
 		t.Run(name, func(t *testing.T) {
 			base := filepath.Join("testdata", name)
 			var snapshot fleet.Snapshot
@@ -90,16 +90,52 @@ func TestWhatADrainWaitsFor(t *testing.T) {
 			var cluster v1alpha1.ClusterRegistration
 			cluster.Name, cluster.Status.Healthy = "a", !c.unhealthy
 			cluster.Spec.Taints = append([]v1alpha1.Taint{drained}, c.taints...)
+			source := v1alpha1.ObjectReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: fleet.WorkloadKind}
 			var workload v1alpha1.GlobalWorkload
 			workload.UID, workload.Spec.Tolerations = "1", c.tolerations
 			drain, err := status.DrainOf(fleet.Snapshot{
 				Clusters:  []*v1alpha1.ClusterRegistration{&cluster},
 				Workloads: []*v1alpha1.GlobalWorkload{&workload},
-				Bindings:  []*v1alpha1.ResourceBinding{{Spec: v1alpha1.ResourceBindingSpec{SourceUID: "1", Clusters: []v1alpha1.Assignment{c.share}}}},
+				Bindings:  []*v1alpha1.ResourceBinding{{Spec: v1alpha1.ResourceBindingSpec{Source: source, SourceUID: "1", Clusters: []v1alpha1.Assignment{c.share}}}},
 			}, "a")
 			if err != nil || len(drain.Remaining) != c.remaining || len(drain.Staying) != c.staying {
 				t.Errorf("got %+v, %v; want %d remaining and %d staying", drain, err, c.remaining, c.staying)
 			}
 		})
+	}
+}
+
+func TestADrainNamesWhatPoliciesLeaveInPlace(t *testing.T) {
+	var snapshot fleet.Snapshot
+	if err := yaml.UnmarshalStrict(read(t, "testdata/policies.in.yaml"), &snapshot); err != nil {
+		t.Fatal(err)
+	}
+	drain, err := status.DrainOf(snapshot, "a")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string]string{}
+	for _, holdout := range drain.Staying {
+		got[holdout.Source.Name] = holdout.Why
+	}
+	want := map[string]string{
+		"agent":   "tolerates atoll.io/drained",
+		"db":      "is stateful, and moves only if its policy sets failover.enabled",
+		"login":   "is a companion of StatefulSet shop/db",
+		"migrate": "has finished",
+		"old":     "no policy selects it",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("what stays differs:\n%s", diff)
+	}
+	if got, want := drain.Summary(), "2 replicas of 1 workload and 1 other object to go"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+
+	// Once its user has failed over, a companion on a dead member is not waited for either.
+	snapshot.Clusters[0].Status.Healthy = false
+	snapshot.BindingOf(web).Spec.Clusters[0] = v1alpha1.Assignment{Name: "a", Leaving: 2}
+	if drain, err = status.DrainOf(snapshot, "a"); err != nil || len(drain.Remaining) > 0 || len(drain.Staying) != len(want) {
+		t.Errorf("got %+v, %v", drain, err)
 	}
 }

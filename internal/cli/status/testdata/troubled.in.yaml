@@ -34,7 +34,7 @@ workloads:
       placements: [{clusterName: region-b, replicas: 4, readyReplicas: 4}]
       conditions:
         - {type: Ready, status: "True", reason: Available, lastTransitionTime: "2026-01-01T11:59:40Z"}
-        - {type: Scheduled, status: "True", reason: FailedOver, message: 2 replicas went from region-a to region-b, lastTransitionTime: "2026-01-01T10:00:00Z"}
+        - {type: Scheduled, status: "True", reason: FailedOver, message: "replicas moved from region-a (2 to 0) to region-b (2 to 4)", lastTransitionTime: "2026-01-01T10:00:00Z"}
   - metadata: {namespace: ml, name: train, generation: 2}
     spec: {replicas: 10, placementStrategy: BinPack}
     status:
