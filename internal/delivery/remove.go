@@ -44,7 +44,7 @@ func (j *job) remove(ctx context.Context) result {
 	switch usage, user := j.usage(); {
 	case usage == usedByLeaving || usage == usedByLive && j.binding.DeletionTimestamp == nil:
 		return j.waitFor(v1alpha1.CopyRemoving, user.Ref.String()+" still uses it")
-	case usage == usedByStray && j.binding.DeletionTimestamp == nil:
+	case usage == usedByStray && j.assignment.Remove: // Its binding is discarded next, which must not undo this.
 		return outcome(v1alpha1.CopyRemoved, "", 0)
 	}
 	j.notes.delivered = ""
