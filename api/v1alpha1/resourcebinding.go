@@ -217,7 +217,8 @@ type Assignment struct {
 	// Remove records the intent to delete the copy. The entry goes once the copy has.
 	// +optional
 	Remove bool `json:"remove,omitempty"`
-	// Revision is set while a staged rollout keeps the member on an earlier one.
+	// Revision is set while the member stays on an earlier one: until its stage
+	// of a rollout, or because it is being left and the new one would not fit.
 	// +optional
 	Revision string `json:"revision,omitempty"`
 	// Overridden is what one replica runs here, where overrides make that

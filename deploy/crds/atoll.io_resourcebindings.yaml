@@ -278,8 +278,9 @@ spec:
                       format: int32
                       type: integer
                     revision:
-                      description: Revision is set while a staged rollout keeps the
-                        member on an earlier one.
+                      description: |-
+                        Revision is set while the member stays on an earlier one: until its stage
+                        of a rollout, or because it is being left and the new one would not fit.
                       type: string
                   required:
                   - name
