@@ -54,6 +54,9 @@ type Session struct {
 	mu        sync.RWMutex
 	resources map[schema.GroupVersionKind]string
 	missed    bool // someone has asked for a kind that is not in resources
+	// asked is when each such kind was first missed, and discovered when the last discovery began.
+	asked      map[schema.GroupVersionKind]time.Time
+	discovered time.Time
 	// silentGroups failed to answer the last discovery.
 	silentGroups map[string]bool
 	copies       map[schema.GroupVersionKind]*Copies
@@ -82,7 +85,7 @@ func newSession(ctx context.Context, config *rest.Config, h hooks) (*Session, er
 		return nil, err
 	}
 
-	s := &Session{hooks: h, Table: capacity.NewTable(), copies: map[schema.GroupVersionKind]*Copies{}}
+	s := &Session{hooks: h, Table: capacity.NewTable(), asked: map[schema.GroupVersionKind]time.Time{}, copies: map[schema.GroupVersionKind]*Copies{}}
 	protobuf := rest.CopyConfig(config)
 	protobuf.ContentType = runtime.ContentTypeProtobuf
 	var errs [4]error
@@ -164,6 +167,7 @@ func (s *Session) watchErr() error {
 func (s *Session) discover() error {
 	ctx, cancel := context.WithTimeout(s.ctx, pageTimeout)
 	defer cancel()
+	began := time.Now()
 	_, lists, err := s.discovery.ServerGroupsAndResourcesWithContext(ctx)
 	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
 	if err != nil && !partial {
@@ -189,9 +193,10 @@ func (s *Session) discover() error {
 		s.silentGroups[version.Group] = true
 	}
 	changed := s.resources != nil && !maps.Equal(s.resources, resources)
-	s.resources, s.missed = resources, s.missed && !changed
+	answered := slices.ContainsFunc(slices.Collect(maps.Values(s.asked)), s.discovered.Before)
+	s.resources, s.missed, s.discovered = resources, s.missed && !changed, began
 	s.mu.Unlock()
-	if changed {
+	if changed || answered {
 		s.changed()
 	}
 	return nil
@@ -221,11 +226,32 @@ func (s *Session) Serves(kind schema.GroupVersionKind) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_, served := s.resources[kind]
-	if !served && !s.missed {
+	if served {
+		return true
+	}
+	_, asked := s.asked[kind]
+	if !asked {
+		s.asked[kind] = time.Now()
+	}
+	if !asked || !s.missed {
 		s.suspect() // Its CRD may have arrived since the last look.
 	}
-	s.missed = s.missed || !served
-	return served
+	s.missed = true
+	return false
+}
+
+// Seeking returns since when a kind is being looked for. It is zero if the member
+// serves the kind, or has been found not to since that was first asked.
+func (s *Session) Seeking(kind schema.GroupVersionKind) (since time.Time) {
+	if s.Serves(kind) {
+		return since
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.asked[kind].After(s.discovered) {
+		return s.asked[kind]
+	}
+	return since
 }
 
 // Lacks reports whether the member is known to have no API for a kind in any

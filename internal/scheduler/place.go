@@ -68,14 +68,21 @@ func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, bindi
 	return s.commit(r)
 }
 
-// connecting returns until when it is worth waiting for members that could take the demand.
+// connecting returns until when it is worth waiting for members that could take the
+// demand. Otherwise the first to connect, or to find a new kind, would get all of it.
 func (s *Scheduler) connecting(demand *source.Demand) (until time.Time) {
 	for _, state := range s.Fleet.States() {
-		if state.Judged {
+		var since time.Time
+		if !state.Judged {
+			since = state.Appeared
+		} else if state.Healthy {
+			since = state.Session.Seeking(demand.Target.GroupVersionKind())
+		}
+		if since.IsZero() {
 			continue
 		}
 		cluster := clusterOf(state)
-		if at := state.Appeared.Add(members.ConnectGrace); at.After(until) && demand.Rules.Exclusion(&cluster, demand.Target.Within()) == placement.Eligible {
+		if at := since.Add(members.ConnectGrace); at.After(until) && demand.Rules.Exclusion(&cluster, demand.Target.Within()) == placement.Eligible {
 			until = at
 		}
 	}
