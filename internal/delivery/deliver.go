@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/interpreter/script"
 	"github.com/atoll-fleet/atoll/internal/members"
 	"github.com/atoll-fleet/atoll/internal/placement"
 	"github.com/atoll-fleet/atoll/internal/render"
@@ -49,7 +50,7 @@ func (j *job) deliver(ctx context.Context) result {
 	}
 	var r result
 	if err != nil {
-		r = outcome(v1alpha1.CopyRenderFailed, err.Error(), 0)
+		r = outcome(v1alpha1.CopyRenderFailed, err.Error(), script.RetryAfter(err))
 	} else {
 		r = j.mend(ctx, found)
 	}
@@ -122,7 +123,7 @@ func (j *job) mend(ctx context.Context, found *members.Copy) result {
 	}
 	want, err := j.want(found)
 	if err != nil {
-		return outcome(v1alpha1.CopyRenderFailed, err.Error(), 0)
+		return outcome(v1alpha1.CopyRenderFailed, err.Error(), script.RetryAfter(err))
 	}
 	adopting := found != nil && !j.owns(found)
 	if adopting {

@@ -46,9 +46,7 @@ func (c *Catalog) evaluate(_ context.Context, id objectID) (time.Duration, error
 		if e.demand.Invalid = e.read(); errors.Is(e.demand.Invalid, errSyncing) {
 			return awaitWatch, nil
 		}
-		if failure, ok := errors.AsType[*script.Error](e.demand.Invalid); ok && failure.Limit {
-			again = script.Pause // It may have been turned away for other objects' faults.
-		}
+		again = script.RetryAfter(e.demand.Invalid)
 	}
 	c.publish(e.entry)
 	return again, nil
