@@ -81,6 +81,33 @@ func TestJobRunsWholeInOneMemberUnderThatMembersUID(t *testing.T) {
 	failing.awaitField(hub, `.status.conditions[?(@.type=="Failed")].reason`, "DeadlineExceeded")
 }
 
+func TestHubAcceptsTheStatusOfAJobThatIsSuspendedAndResumed(t *testing.T) {
+	s := parallelTeam(t)
+	s.policy("all", allJobs, "clusterNames: [region-a]")
+	job := s.job("import", "nginx:broken", "suspend: true")
+	const suspended = `.status.conditions[?(@.type=="Suspended")].status`
+	job.awaitField(hub, suspended, "True")
+	for range 2 {
+		job.edit(hub, "spec: {suspend: false}")
+		job.awaitField(hub, ".status.active}{"+suspended, "1")
+		job.edit(hub, "spec: {suspend: true}")
+		job.awaitField(hub, ".status.active}{"+suspended, "True")
+	}
+}
+
+func TestJobThatIsMadeAgainRunsAgain(t *testing.T) {
+	s := parallelTeam(t)
+	s.policy("all", allJobs, "clusterNames: [region-a]")
+	job := s.job("migrate", firstImage, "")
+	job.awaitReason(v1alpha1.ReasonFinished)
+	first := job.get(a).GetUID()
+
+	s.kubectl(hub, "delete", "job/migrate")
+	s.job("migrate", firstImage, "")
+	job.awaitField(hub, ".status.succeeded", "1")
+	s.assert(job.get(a).GetUID() != first, "the first run was taken for the second")
+}
+
 func TestSecretValuesAreShownNowhere(t *testing.T) {
 	s := parallelTeam(t)
 	values := []string{rand.String(24), rand.String(24), rand.String(24)}

@@ -50,6 +50,17 @@ func TestReleasedObjectIsTakenUpByANewPolicy(t *testing.T) {
 	assertSame()
 }
 
+func TestOrphaningAReleasedObjectLeavesNoBinding(t *testing.T) {
+	s := parallelTeam(t)
+	policy, settings := s.policy("all", allConfigMaps, "clusterNames: [region-a]"), s.configMap("settings")
+	settings.awaitIn(a)
+	policy.remove()
+	settings.awaitReason(v1alpha1.ReasonNotSelected)
+	s.kubectl(hub, "delete", "configmap/settings", "--cascade=orphan")
+	s.awaitGone(hub, settings.bindingStub())
+	settings.assertIn(a)
+}
+
 func TestCopiesOutliveTheirSourceWhenAskedTo(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ onDeletion, cascade string }{
@@ -95,8 +106,9 @@ func TestDeletingAHubNamespaceRemovesOnlyItsCopies(t *testing.T) {
 	assertSame := s.pin(namespace, data, s.in(a).configMap("theirs"), s.in(a).deployment("theirs", "", ""))
 
 	namespace.remove()
-	s.awaitGone(hub, s.namespaceObject())
+	s.awaitGone(hub, data.bindingStub())
 	for _, o := range application {
+		s.awaitGone(hub, o.bindingStub())
 		o.assertIn()
 	}
 	assertSame()
@@ -108,7 +120,7 @@ func TestWhatHoldsDataGoesOnlyUnderRemoveAll(t *testing.T) {
 		t.Run(onDeletion, func(t *testing.T) {
 			s := parallelTeam(t)
 			objects := []teamObject{s.claim("data", a, b), s.definition("Widget", "v1"), s.submit("v1", "Namespace", s.namespace+"-more", "")}
-			selectors := fmt.Sprintf("{apiVersion: v1, kind: PersistentVolumeClaim, namespace: %s}, %s %s", s.namespace, objects[1].selector(), objects[2].selector())
+			selectors := objects[0].wideSelector() + objects[1].wideSelector() + objects[2].wideSelector()
 			policy := s.clusterPolicy(selectors, "clusterNames: [region-a, region-b], onDeletion: "+onDeletion)
 			s.awaitAllIn(objects, a, b)
 			assertSame := s.pin(objects...)

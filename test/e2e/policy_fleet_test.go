@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -66,24 +65,28 @@ func (o *ordeal) builtInKinds(s team) {
 	grant := func(kind, name string) string {
 		return fmt.Sprintf("roleRef: {apiGroup: %s, kind: %s, name: %s}, subjects: [{kind: ServiceAccount, namespace: %s, name: web}]", rbac, kind, name, s.namespace)
 	}
+	s.in(b).volume("disk-store-0", "manual")
 	budget := s.submit("policy/v1", "PodDisruptionBudget", "web", "spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}")
 	objects := []teamObject{
-		budget, s.configMap("web"), s.service("web", "type: NodePort"), s.claim("data", b), s.definition("Widget", "v1"),
+		budget, s.configMap("web"), s.service("web", "type: LoadBalancer, externalTrafficPolicy: Local"),
+		s.claim("data", b), s.definition("Widget", "v1"),
 		s.submit("v1", "Secret", "web", "stringData: {password: x}"),
 		s.submit("v1", "ServiceAccount", "web", ""),
 		s.deployment("web", "replicas: 2", "serviceAccountName: web, "+s.mounting("web")),
-		s.controller("StatefulSet", "store", "", ""), s.controller("DaemonSet", "agent", "", ""),
+		s.controller("StatefulSet", "store", "volumeClaimTemplates: [{metadata: {name: disk}, spec: {"+manualClaim+"}}]", ""),
+		s.controller("DaemonSet", "agent", "", "volumes: [{name: scratch, emptyDir: {}}]"),
 		s.job("migrate", firstImage, ""), s.cronJob("report"),
 		s.submit("v1", "Pod", "shell", "spec: {containers: [{name: main, image: %q}]}", firstImage),
 		s.submit("networking.k8s.io/v1", "Ingress", "web", "spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}"),
 		s.submit(rbac+"/v1", "Role", "web", rules), s.submit(rbac+"/v1", "RoleBinding", "web", "%s", grant("Role", "web")),
+		s.submit(rbac+"/v1", "ClusterRole", s.namespace+"-aggregated", `aggregationRule: {clusterRoleSelectors: [{matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}}]}`),
 		s.submit(rbac+"/v1", "ClusterRole", s.namespace, rules), s.submit(rbac+"/v1", "ClusterRoleBinding", s.namespace, "%s", grant("ClusterRole", s.namespace)),
 	}
 	var selectors string
 	for _, object := range objects {
-		selectors += fmt.Sprintf("{apiVersion: %s, kind: %s, name: %s, namespace: %q},", object.ref.APIVersion, object.ref.Kind, object.ref.Name, object.ref.Namespace)
+		selectors += object.wideSelector()
 	}
-	policy := s.clusterPolicy(strings.ReplaceAll(selectors, `, namespace: ""`, ""), "clusterNames: [region-b]")
+	policy := s.clusterPolicy(selectors, "clusterNames: [region-b]")
 	s.awaitAllIn(objects, b)
 	policy.awaitMatched(objects...)
 	budget.awaitField(hub, ".status.currentHealthy", "2")
@@ -313,26 +316,31 @@ func (o *ordeal) missingRegistration(s team) {
 	}
 }
 
-func TestHostedHubTakesOnlyInertKindsAndKeepsItsSources(t *testing.T) {
-	const self = "self"
-	scene := alone(t)
+// hostingScene is [alone] on a hub that has a node, and has joined its own fleet under a name.
+func hostingScene(t *testing.T, self string) *scene {
+	s := alone(t)
 	restart := func() {
-		scene.must(cmp.Or(fleet.manager.stop(scene.ctx), fleet.manager.start(scene.ctx, fleet.manager.kubeconfig)))
+		s.must(fleet.manager.stop(s.ctx))
+		s.startManager()
 	}
-	scene.Cleanup(restart)
-	node := sandbox.Node(scene.namespace, fleet.Members()[0].Allocatable)
-	scene.borrow(hub, node)
-	scene.patch(hub, node, "spec: {taints: null}") // The hub has no controller to lift the taint of a new node.
+	s.Cleanup(restart)
+	node := sandbox.Node(s.namespace, fleet.Members()[0].Allocatable)
+	s.borrow(hub, node)
+	s.patch(hub, node, "spec: {taints: null}") // The hub has no controller to lift the taint of a new node.
 	restart()
-	scene.atoll(0, "join", self, "--region", "home", "--member-kubeconfig", fleet.Kubeconfig(hub))
-	scene.Cleanup(func() {
-		if scene.read(hub, registrationNamed(self)) == nil {
-			scene.atoll(0, "unjoin", self, "--orphan")
+	s.atoll(0, "join", self, "--region", "home", "--member-kubeconfig", fleet.Kubeconfig(hub))
+	s.Cleanup(func() {
+		if s.read(hub, registrationNamed(self)) == nil {
+			s.atoll(0, "unjoin", self, "--orphan")
 		}
 	})
-	s := newTeam(scene)
 	s.awaitHealth(self, v1alpha1.ReasonHealthy)
+	return s
+}
 
+func TestHostedHubTakesOnlyInertKindsAndKeepsItsSources(t *testing.T) {
+	const self = "self"
+	s := newTeam(hostingScene(t, self))
 	web, settings := s.deployment("web", "", ""), s.configMap("settings")
 	version := settings.get(hub).GetResourceVersion()
 	policy := s.policy("all", allDeployments+allConfigMaps, "clusterNames: [self, region-a], adopt: Always")

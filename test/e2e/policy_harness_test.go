@@ -58,7 +58,7 @@ func parallelTeam(t *testing.T) team { return newTeam(parallel(t)) }
 func (s team) disband() {
 	sweep := func(cluster string) {
 		for _, o := range slices.Backward(*s.made) {
-			if err := fleet.clients[cluster].Delete(s.ctx, o.stub()); !isAbsence(err) {
+			if err := fleet.clients[cluster].Delete(s.ctx, o.stub(), client.PropagationPolicy(metav1.DeletePropagationBackground)); !isAbsence(err) {
 				s.must(err)
 			}
 		}
@@ -161,13 +161,16 @@ func (s team) service(name, fields string) teamObject {
 	return s.submit("v1", "Service", name, "spec: {selector: {app: %s}, ports: [{port: 80}], %s}", name, fields)
 }
 
+// manualClaim is the spec of a claim that [team.volume] can satisfy.
+const manualClaim = "storageClassName: manual, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}"
+
 // claim makes a claim that is bound once it arrives in one of the members.
 func (s team) claim(name string, members ...string) teamObject {
 	s.Helper()
 	for _, member := range members {
 		s.in(member).volume(name, "manual")
 	}
-	return s.submit("v1", "PersistentVolumeClaim", name, "spec: {storageClassName: manual, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")
+	return s.submit("v1", "PersistentVolumeClaim", name, "spec: {%s}", manualClaim)
 }
 
 func (s team) volume(claim, class string) teamObject {
@@ -211,7 +214,15 @@ type teamObject struct {
 
 // selector selects the object by name.
 func (o teamObject) selector() string {
-	return fmt.Sprintf("{apiVersion: %s, kind: %s, name: %s},", o.ref.APIVersion, o.ref.Kind, o.ref.Name)
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, name: %q},", o.ref.APIVersion, o.ref.Kind, o.ref.Name)
+}
+
+// wideSelector is for a cluster-wide policy, which must not take other scenes' objects.
+func (o teamObject) wideSelector() string {
+	if o.ref.Namespace == "" {
+		return o.selector()
+	}
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, namespace: %s, name: %q},", o.ref.APIVersion, o.ref.Kind, o.ref.Namespace, o.ref.Name)
 }
 
 // stub and bindingStub have a name and nothing else.

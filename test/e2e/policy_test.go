@@ -106,12 +106,11 @@ func TestPlainDeploymentCostsOneWritePerCopy(t *testing.T) {
 func TestClusterScopedObjectsNeedAClusterWidePolicy(t *testing.T) {
 	s := parallelTeam(t)
 	role := s.submit("rbac.authorization.k8s.io/v1", "ClusterRole", s.namespace+":reader", `rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]`)
-	selector := fmt.Sprintf("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: %q}", role.ref.Name)
-	local := s.policy("local", selector, "priority: 1")
+	local := s.policy("local", role.selector(), "priority: 1")
 	local.awaitPolicyReason(v1alpha1.ReasonKindNotAllowed, "ClusterPropagationPolicy")
 	role.assertIn()
 
-	s.clusterPolicy(selector, "clusterNames: [region-a, region-c]").awaitMatched(role)
+	s.clusterPolicy(role.selector(), "clusterNames: [region-a, region-c]").awaitMatched(role)
 	role.awaitIn(a, c)
 	role.edit(hub, `rules: [{apiGroups: [""], resources: [pods], verbs: [list]}]`)
 	role.awaitField(c, ".rules[0].verbs[0]", "list")
@@ -244,11 +243,8 @@ func TestMembersAutoscalerOwnsTheCountOnlyIfThePolicySaysSo(t *testing.T) {
 	policy.edit(hub, "spec: {replicaOwner: Member}")
 	web.awaitReason(v1alpha1.ReasonAvailable)
 	web.awaitField(a, ".status.readyReplicas", "5")
-	var generation int64
-	s.eventually("the copy is the member's to scale", func() error {
-		generation = web.get(a).GetGeneration()
-		return expect(web.field(a, ".spec.replicas") == "5", "it is not at five")
-	})
+	web.awaitField(a, ".spec.replicas", "5")
+	generation := web.get(a).GetGeneration()
 
 	web.edit(hub, "spec: {%s}", s.template("web", secondImage, ""))
 	s.kubectl(hub, "rollout", "status", "deployment/web")
