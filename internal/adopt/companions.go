@@ -86,7 +86,7 @@ func (a *adopter) companionCopies(ctx context.Context, ref v1alpha1.ObjectRefere
 		switch owner := metav1.GetControllerOf(c); {
 		case everyClustersOwn(c.Unstructured):
 			return nil, nil
-		case a.fleet.BindingOf(ref) != nil:
+		case a.placedByOthers(ref):
 			return leave("the hub places it already")
 		case a.checkStamp(c, ref) != nil:
 			return leave("in " + cluster + " another hub or binding delivers it")
@@ -98,6 +98,12 @@ func (a *adopter) companionCopies(ctx context.Context, ref v1alpha1.ObjectRefere
 		copies = append(copies, c)
 	}
 	return copies, nil
+}
+
+// placedByOthers reports whether an object has a binding, other than by the policy of a run that was cut short.
+func (a *adopter) placedByOthers(ref v1alpha1.ObjectReference) bool {
+	binding, own := a.fleet.BindingOf(ref), a.policyReference()
+	return binding != nil && (binding.Spec.Policy == nil || *binding.Spec.Policy != v1alpha1.PolicyReference{Kind: own.Kind, Name: own.Name})
 }
 
 // everyClustersOwn reports whether an object is one that each cluster makes for itself.

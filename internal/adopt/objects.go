@@ -90,3 +90,11 @@ func (a *adopter) subresourcesOf(ctx context.Context, kind schema.GroupVersionKi
 	}
 	return custom, nil
 }
+
+func newObject(ref v1alpha1.ObjectReference) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(ref.GroupVersionKind())
+	object.SetNamespace(ref.Namespace)
+	object.SetName(ref.Name)
+	return object
+}

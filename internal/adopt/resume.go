@@ -50,7 +50,7 @@ func (a *adopter) resume(ctx context.Context, binding *v1alpha1.ResourceBinding)
 				return err
 			}
 		}
-		if err := a.release(ctx, h); err != nil {
+		if err := a.lift(ctx, h); err != nil {
 			return err
 		}
 		if binding.DeletionTimestamp == nil && !h.removes() {
@@ -207,9 +207,9 @@ func (a *adopter) awaitDecision(ctx context.Context, h *hold) error {
 	})
 }
 
-// release takes the generation off the newer copies, which then count as older
+// lift takes the generation off the newer copies, which then count as older
 // than any binding. The copy on record goes last, so that the hold ends only once.
-func (a *adopter) release(ctx context.Context, h *hold) error {
+func (a *adopter) lift(ctx context.Context, h *hold) error {
 	if err := a.awaitDecision(ctx, h); err != nil {
 		return err
 	}
@@ -220,9 +220,9 @@ func (a *adopter) release(ctx context.Context, h *hold) error {
 			}
 			patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:null}}}`, c.GetUID(), v1alpha1.GenerationAnnotation)
 			if err := a.members[c.cluster].Patch(ctx, c.Unstructured, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(fieldManager)); err != nil {
-				return fmt.Errorf("%s: release %s: %w", c.cluster, h.binding.Spec.Target, err)
+				return fmt.Errorf("%s: edit the stamp of %s: %w", c.cluster, h.binding.Spec.Target, err)
 			}
-			if err := a.say("%s released in %s", h.binding.Spec.Target, c.cluster); err != nil {
+			if err := a.say("%s in %s no longer holds delivery", h.binding.Spec.Target, c.cluster); err != nil {
 				return err
 			}
 		}
