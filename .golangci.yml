@@ -86,7 +86,6 @@ linters:
             - k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1$
             - k8s.io/apimachinery/
             - k8s.io/client-go/kubernetes/scheme$ # the built-in types, and no client
-            - k8s.io/client-go/kubernetes/scheme$
             - k8s.io/component-helpers/
             - k8s.io/utils/ptr$
             - sigs.k8s.io/cli-utils/pkg/kstatus/status$
@@ -98,7 +97,6 @@ linters:
             - github.com/atoll-fleet/atoll/internal/interpreter$
             - github.com/atoll-fleet/atoll/internal/interpreter/podspec$
             - github.com/atoll-fleet/atoll/internal/interpreter/script$ # not pure itself: it keeps a deadline
-            - github.com/atoll-fleet/atoll/internal/interpreter/script$
             - github.com/atoll-fleet/atoll/internal/override$
             - github.com/atoll-fleet/atoll/internal/placement$
             - github.com/atoll-fleet/atoll/internal/render$
