@@ -38,6 +38,7 @@ type ResourceBindingSpec struct {
 	// SourceUID tells the source from earlier objects of its name.
 	SourceUID types.UID `json:"sourceUID"`
 	// SourceGeneration is the generation of the source that the decision answers.
+	// It is unset for a kind whose generation does not follow its spec.
 	// +optional
 	SourceGeneration int64 `json:"sourceGeneration,omitempty"`
 	// Target is the object that each chosen member gets.
@@ -116,6 +117,11 @@ func (s *ResourceBindingSpec) Assignment(cluster string) (Assignment, bool) {
 		}
 	}
 	return Assignment{}, false
+}
+
+// Lags reports whether a decision on a generation of the source is still to come.
+func (s *ResourceBindingSpec) Lags(generation int64) bool {
+	return !s.Released && s.SourceGeneration != 0 && s.SourceGeneration < generation
 }
 
 // RevisionOf returns the revision that a member is to run.

@@ -742,8 +742,9 @@ spec:
                 - name
                 type: object
               sourceGeneration:
-                description: SourceGeneration is the generation of the source that
-                  the decision answers.
+                description: |-
+                  SourceGeneration is the generation of the source that the decision answers.
+                  It is unset for a kind whose generation does not follow its spec.
                 format: int64
                 type: integer
               sourceUID:

@@ -200,7 +200,7 @@ func (a *adopter) awaitDecision(ctx context.Context, h *hold) error {
 		return nil
 	}
 	return a.awaitBinding(ctx, h.binding.Spec.Source, func(b *v1alpha1.ResourceBinding) (string, error) {
-		if !b.Spec.Released && b.Spec.SourceGeneration < h.source.GetGeneration() {
+		if b.Spec.Lags(h.source.GetGeneration()) {
 			return "the manager has not decided on its present spec", nil
 		}
 		return "", nil

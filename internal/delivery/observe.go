@@ -50,10 +50,10 @@ func (j *job) ended(found *members.Copy) (result, bool) {
 	if last != nil && last.Stamp.UID == j.binding.UID {
 		r := j.observe(last)
 		r.Current = true
-		return r, r.Finished
+		return r, r.Finished || r.State == v1alpha1.CopyUnreadable // It may have ended.
 	}
 
-	ran := []v1alpha1.CopyState{v1alpha1.CopyProgressing, v1alpha1.CopyReady, v1alpha1.CopyFailed}
+	ran := []v1alpha1.CopyState{v1alpha1.CopyProgressing, v1alpha1.CopyReady, v1alpha1.CopyFailed, v1alpha1.CopyUnreadable, v1alpha1.CopyContested}
 	seen := j.Board.Get(j.key, j.cluster)
 	if seen.Binding == j.binding.UID && seen.Finished {
 		return result{Observation: seen}, true

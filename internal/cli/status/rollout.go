@@ -93,7 +93,7 @@ func (r Rollout) behind(ref v1alpha1.ObjectReference, source metav1.Object) stri
 		return "the manager has not placed it yet"
 	case b.Spec.Released && r.Placement != nil:
 		return "the manager has not taken it up again yet"
-	case !b.Spec.Released && b.Spec.SourceGeneration < source.GetGeneration():
+	case b.Spec.Lags(source.GetGeneration()):
 		return "the manager has not decided on this spec yet"
 	case b.Status.ObservedGeneration != b.Generation || meta.FindStatusCondition(b.Status.Conditions, v1alpha1.ConditionReady) == nil:
 		return "the manager has not reported on its last decision yet"
