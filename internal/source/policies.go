@@ -60,6 +60,12 @@ func (p *policy) names(kind schema.GroupKind) bool {
 	return slices.ContainsFunc(p.selectors, func(s v1alpha1.ResourceSelector) bool { return kindOf(s).GroupKind() == kind })
 }
 
+// maySelect reports whether a policy selects an object as any of some kinds, or has selectors that cannot be read.
+func (p *policy) maySelect(object metav1.Object, kinds []schema.GroupVersionKind) bool {
+	selector, err := selection.Objects(p.id.Namespace, p.selectors)
+	return err != nil || slices.ContainsFunc(kinds, func(kind schema.GroupVersionKind) bool { return selector.Match(kind, object) != selection.None })
+}
+
 func kindOf(s v1alpha1.ResourceSelector) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(s.APIVersion, s.Kind)
 }
@@ -235,14 +241,16 @@ func (ps *policies) reaching(namespace string) []*policy {
 }
 
 // overridesOf returns the rules for an object that counts as any of some kinds.
-// An override that cannot be read may have been meant for it, so that is an error.
+// It is an error if an override that cannot be read may have been meant for it.
 func (ps *policies) overridesOf(object metav1.Object, kinds ...schema.GroupVersionKind) (rules []override.Rule, from []policyID, err error) {
 	var usable []*override.Policy
 	for _, p := range ps.reaching(object.GetNamespace()) {
 		switch {
 		case p.propagation != nil || !slices.ContainsFunc(kinds, func(kind schema.GroupVersionKind) bool { return p.names(kind.GroupKind()) }):
 		case p.invalid != nil:
-			return nil, nil, fmt.Errorf("%s is invalid, and may be meant for this object: %w", p.id.PolicyReference, p.invalid)
+			if p.maySelect(object, kinds) {
+				return nil, nil, fmt.Errorf("%s is invalid, and may be meant for this object: %w", p.id.PolicyReference, p.invalid)
+			}
 		case len(override.Select([]*override.Policy{p.override}, object, kinds...)) > 0:
 			usable, from = append(usable, p.override), append(from, p.id)
 		}
