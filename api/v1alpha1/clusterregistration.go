@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"maps"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -28,6 +30,19 @@ type ClusterRegistration struct {
 	Spec ClusterRegistrationSpec `json:"spec"`
 	// +optional
 	Status ClusterRegistrationStatus `json:"status,omitzero"`
+}
+
+// SelectorLabels returns the labels that selectors and overrides see: the
+// registration's own, with its name, region, zone and provider.
+func (r *ClusterRegistration) SelectorLabels() map[string]string {
+	derived := map[string]string{
+		corev1.LabelMetadataName: r.Name, corev1.LabelTopologyRegion: r.Spec.Region, corev1.LabelTopologyZone: r.Spec.Zone, ProviderLabel: r.Spec.Provider,
+	}
+	maps.DeleteFunc(derived, func(_, value string) bool { return value == "" })
+	labels := map[string]string{}
+	maps.Copy(labels, r.Labels)
+	maps.Copy(labels, derived)
+	return labels
 }
 
 // ClusterRegistrationSpec says where a member is and how to reach it.

@@ -15,6 +15,9 @@ const (
 	// FieldManager is the name under which Atoll owns fields.
 	FieldManager = "atoll"
 
+	// ProviderLabel is how selectors see a registration's provider.
+	ProviderLabel = "atoll.io/provider"
+
 	// WorkloadLabel carries a GlobalWorkload's name on its Deployments and pods.
 	WorkloadLabel = "atoll.io/workload"
 )

@@ -44,8 +44,8 @@ type Placement struct {
 	ClusterNames []ClusterName `json:"clusterNames,omitempty"`
 
 	// ClusterSelector selects the clusters that may be used, by the labels of
-	// their registrations. A registration's region, zone and provider count as
-	// the labels topology.kubernetes.io/region, topology.kubernetes.io/zone and
+	// their registrations. A registration's name, region, zone and provider count as the
+	// labels kubernetes.io/metadata.name, topology.kubernetes.io/region, topology.kubernetes.io/zone and
 	// atoll.io/provider.
 	// +optional
 	ClusterSelector *metav1.LabelSelector `json:"clusterSelector,omitempty"`

@@ -89,8 +89,8 @@ spec:
               clusterSelector:
                 description: |-
                   ClusterSelector selects the clusters that may be used, by the labels of
-                  their registrations. A registration's region, zone and provider count as
-                  the labels topology.kubernetes.io/region, topology.kubernetes.io/zone and
+                  their registrations. A registration's name, region, zone and provider count as the
+                  labels kubernetes.io/metadata.name, topology.kubernetes.io/region, topology.kubernetes.io/zone and
                   atoll.io/provider.
                 properties:
                   matchExpressions:

@@ -21,7 +21,7 @@ const nameLabel = corev1.LabelMetadataName
 var fieldLabels = map[string]string{
 	"region":   corev1.LabelTopologyRegion,
 	"zone":     corev1.LabelTopologyZone,
-	"provider": "atoll.io/provider",
+	"provider": v1alpha1.ProviderLabel,
 }
 
 // resourceSelectors converts the selectors for which objection finds no error.
@@ -71,12 +71,8 @@ func (c *conversion) clusters(in affinity, at *field.Path) (v1alpha1.ClusterMatc
 		selector.MatchExpressions = append(selector.MatchExpressions, e)
 	}
 	if len(in.Exclude) > 0 && len(in.ClusterNames) == 0 {
-		// Exists keeps an excluded cluster out before it has been labelled.
 		selector.MatchExpressions = append(selector.MatchExpressions,
-			metav1.LabelSelectorRequirement{Key: nameLabel, Operator: metav1.LabelSelectorOpExists},
-			metav1.LabelSelectorRequirement{Key: nameLabel, Operator: metav1.LabelSelectorOpNotIn, Values: in.Exclude},
-		)
-		c.differs(at.Child("exclude"), "no cluster matches until its ClusterRegistration has the label %s with its name", nameLabel)
+			metav1.LabelSelectorRequirement{Key: nameLabel, Operator: metav1.LabelSelectorOpNotIn, Values: in.Exclude})
 	}
 	if len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
 		match.ClusterSelector = selector

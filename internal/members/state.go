@@ -1,27 +1,22 @@
 package members
 
 import (
-	"maps"
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/override"
 )
 
-const (
-	providerLabel  = "atoll.io/provider"
-	outagesTracked = 8
-)
+const outagesTracked = 8
 
 // State is what is known of a member at one moment. It is never changed.
 type State struct {
 	Name         string
 	Registration *v1alpha1.ClusterRegistration
-	// Labels are the registration's, with its region, zone and provider.
+	// Labels are the registration's, as selectors see them.
 	Labels map[string]string
 
 	// Appeared is when this manager began to connect to the member.
@@ -53,14 +48,7 @@ func newState(registration *v1alpha1.ClusterRegistration, now time.Time) State {
 }
 
 func (s State) with(registration *v1alpha1.ClusterRegistration) State {
-	s.Registration, s.Labels = registration, map[string]string{}
-	maps.Copy(s.Labels, registration.Labels)
-	spec := registration.Spec
-	for key, value := range map[string]string{corev1.LabelTopologyRegion: spec.Region, corev1.LabelTopologyZone: spec.Zone, providerLabel: spec.Provider} {
-		if value != "" {
-			s.Labels[key] = value
-		}
-	}
+	s.Registration, s.Labels = registration, registration.SelectorLabels()
 	return s
 }
 

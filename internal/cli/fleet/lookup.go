@@ -1,10 +1,7 @@
 package fleet
 
 import (
-	"maps"
-
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/override"
@@ -50,11 +47,5 @@ func (s Snapshot) Cluster(name string) *v1alpha1.ClusterRegistration {
 
 // Describe returns a member as selectors and overrides see it.
 func Describe(member *v1alpha1.ClusterRegistration) override.Cluster {
-	spec := member.Spec
-	derived := map[string]string{corev1.LabelTopologyRegion: spec.Region, corev1.LabelTopologyZone: spec.Zone, "atoll.io/provider": spec.Provider}
-	maps.DeleteFunc(derived, func(_, value string) bool { return value == "" })
-	labels := map[string]string{}
-	maps.Copy(labels, member.Labels)
-	maps.Copy(labels, derived)
-	return override.Cluster{Name: member.Name, Region: spec.Region, Labels: labels}
+	return override.Cluster{Name: member.Name, Region: member.Spec.Region, Labels: member.SelectorLabels()}
 }

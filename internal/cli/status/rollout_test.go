@@ -25,7 +25,7 @@ type scene struct {
 
 func newScene(t *testing.T) *scene {
 	t.Helper()
-	s := &scene{source: metav1.ObjectMeta{Namespace: web.Namespace, Name: web.Name}}
+	s := &scene{source: metav1.ObjectMeta{Namespace: web.Namespace, Name: web.Name, Generation: 1}}
 	if err := yaml.UnmarshalStrict(read(t, "testdata/policies.in.yaml"), &s.Snapshot); err != nil {
 		t.Fatal(err)
 	}

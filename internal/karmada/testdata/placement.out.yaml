@@ -43,8 +43,6 @@ spec:
   clusterSelector:
     matchExpressions:
     - key: kubernetes.io/metadata.name
-      operator: Exists
-    - key: kubernetes.io/metadata.name
       operator: NotIn
       values:
       - oslo

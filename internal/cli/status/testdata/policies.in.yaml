@@ -72,6 +72,7 @@ bindings:
   - metadata: {namespace: shop, name: web-deployment}
     spec:
       source: {apiVersion: apps/v1, kind: Deployment, namespace: shop, name: web}
+      sourceGeneration: 1
       policy: *shop
       companions: [*settings]
       revision: r2
