@@ -202,6 +202,8 @@ func (s scripted) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map
 	if set == nil || !s.hasStatus && !s.inline {
 		return s.Interpreter.Aggregate(source, fleet)
 	}
+	// The worst copy speaks for all only where counts would add up to more than the spec's.
+	fleet.Duplicate = fleet.Duplicate && (s.divisible || s.sizing != "")
 	items, err := statusItems(fleet)
 	if err != nil {
 		return nil, err

@@ -154,12 +154,17 @@ func TestScriptedAggregate(t *testing.T) {
 		{name: "ready", members: []member{{live: live}, {live: live}}, readiness: isReady, want: `pods: 4, applied: 2, observedGeneration: 4, conditions: Ready=True`},
 		{name: "stale and silent", members: []member{{live: live}, {live: live, stale: true}, {live: live, silent: true}}, readiness: isUnderWay,
 			want: `pods: 4, applied: 1, observedGeneration: 3, conditions: Ready=False`},
-		{name: "duplicates", duplicate: true, members: []member{{live: live}, {live: live}}, readiness: isReady, want: `pods: 2, applied: 1, observedGeneration: 4, conditions: Ready=True`},
+		{name: "everywhere", duplicate: true, members: []member{{live: live}, {live: live}}, readiness: isReady, want: `pods: 4, applied: 2, observedGeneration: 4, conditions: Ready=True`},
 	} {
 		c.kind, c.source = "Widget", source
 		t.Run(c.name, func(t *testing.T) { c.check(t, custom) })
 	}
 
+	t.Run("duplicated replicas", func(t *testing.T) {
+		sized := scripts{StatusReflection: reflectStatus, StatusAggregation: sumStatus, ReplicaResource: lua(`function GetReplicas() return 2 end`)}
+		aggregateCase{kind: "Widget", source: source, duplicate: true, members: []member{{live: live}, {live: live}}, readiness: isReady,
+			want: `pods: 2, applied: 1, observedGeneration: 4, conditions: Ready=True`}.check(t, withScripts(t, Custom{HasStatus: true}, sized))
+	})
 	t.Run("reflection alone", func(t *testing.T) {
 		aggregateCase{kind: "Widget", members: []member{{live: live}}, readiness: isReady, want: `pods: 2`}.
 			check(t, withScripts(t, Custom{HasStatus: true}, scripts{StatusReflection: reflectStatus}))
