@@ -8,7 +8,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/api/validation/path"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -25,7 +25,7 @@ import (
 // splitObject takes KIND/NAME or KIND NAME.
 func splitObject(args []string) (kind, name string, err error) {
 	kind, name, _ = strings.Cut(strings.Join(args, "/"), "/")
-	if kind == "" || name == "" || len(path.IsValidPathSegmentName(name)) > 0 {
+	if kind == "" || name == "" || len(content.IsPathSegmentName(name)) > 0 {
 		return "", "", errors.New("expected one object, as KIND/NAME or KIND NAME")
 	}
 	return kind, name, nil
