@@ -86,6 +86,7 @@ linters:
             - k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1$
             - k8s.io/apimachinery/
             - k8s.io/client-go/kubernetes/scheme$ # the built-in types, and no client
+            - k8s.io/client-go/applyconfigurations/ # likewise
             - k8s.io/component-helpers/
             - k8s.io/utils/ptr$
             - sigs.k8s.io/cli-utils/pkg/kstatus/status$

@@ -1,10 +1,8 @@
 package adopt
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -16,8 +14,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/interpreter"
-	"github.com/atoll-fleet/atoll/internal/interpreter/library"
-	"github.com/atoll-fleet/atoll/internal/interpreter/script"
+	"github.com/atoll-fleet/atoll/internal/kinds"
 )
 
 // get returns nil if there is no such object, or no such kind.
@@ -43,52 +40,28 @@ func isSecret(ref v1alpha1.ObjectReference) bool {
 
 func join(names []string) string { return strings.Join(names, ", ") }
 
-// interpreterOf understands a kind as the manager does: by the hub's
-// ResourceInterpreters in the order of their names, the library, and its CRD.
+// interpreterOf understands a kind as the manager does.
 func (a *adopter) interpreterOf(ctx context.Context, kind schema.GroupVersionKind) (interpreter.Interpreter, error) {
 	var written v1alpha1.ResourceInterpreterList
 	if err := a.hub.List(ctx, &written); err != nil {
 		return nil, fmt.Errorf("list the hub's interpreters: %w", err)
 	}
-	slices.SortFunc(written.Items, func(a, b v1alpha1.ResourceInterpreter) int { return cmp.Compare(a.Name, b.Name) })
-	custom, err := a.subresourcesOf(ctx, kind)
-	if err != nil {
-		return nil, err
+	all := make([]*v1alpha1.ResourceInterpreter, len(written.Items))
+	for i := range written.Items {
+		all[i] = &written.Items[i]
 	}
-	for _, i := range written.Items {
-		if i.Spec.Target.GroupVersionKind() != kind {
-			continue
-		}
-		set, err := script.Compile(i.Name, i.Spec)
+	var crd apiextensionsv1.CustomResourceDefinition
+	if !a.hub.Scheme().Recognizes(kind) {
+		mapping, err := a.hub.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
 		if err != nil {
 			return nil, err
 		}
-		custom.Scripts = append(custom.Scripts, set)
-	}
-	if shipped := library.Lookup(kind); shipped != nil {
-		custom.Scripts = append(custom.Scripts, shipped)
-	}
-	return interpreter.For(kind, custom), nil
-}
-
-func (a *adopter) subresourcesOf(ctx context.Context, kind schema.GroupVersionKind) (custom interpreter.Custom, _ error) {
-	if a.hub.Scheme().Recognizes(kind) {
-		return custom, nil
-	}
-	mapping, err := a.hub.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
-	if err != nil {
-		return custom, err
-	}
-	var crd apiextensionsv1.CustomResourceDefinition
-	if err := a.hub.Get(ctx, client.ObjectKey{Name: mapping.Resource.GroupResource().String()}, &crd); err != nil {
-		return custom, client.IgnoreNotFound(err)
-	}
-	for _, version := range crd.Spec.Versions {
-		if version.Name == kind.Version && version.Subresources != nil {
-			custom.Scale, custom.HasStatus = version.Subresources.Scale, version.Subresources.Status != nil
+		if err := a.hub.Get(ctx, client.ObjectKey{Name: mapping.Resource.GroupResource().String()}, &crd); client.IgnoreNotFound(err) != nil {
+			return nil, err
 		}
 	}
-	return custom, nil
+	understood := kinds.Understand(kind, crd.Spec.Versions, all)
+	return understood.Interpreter, understood.Err
 }
 
 func newObject(ref v1alpha1.ObjectReference) *unstructured.Unstructured {

@@ -16,9 +16,6 @@ import (
 	"github.com/atoll-fleet/atoll/internal/render"
 )
 
-// comfortablePercent is how full the scheduler lets a cluster be while another has room.
-const comfortablePercent = 80
-
 // reproduce returns rules and a replica count that the planner turns into the shares that run today.
 func (a *adopter) reproduce(source v1alpha1.ObjectReference, needs interpreter.Needs, shares placement.Shares) (v1alpha1.Placement, int32, error) {
 	if needs.Once && len(shares) > 1 {
@@ -42,7 +39,7 @@ func (a *adopter) reproduce(source v1alpha1.ObjectReference, needs interpreter.N
 	}
 	return v1alpha1.Placement{}, 0, blocked(
 		"the scheduler would turn %s into %s, since it fills no cluster past %d%% while another has room: free some room, or give each cluster the same count",
-		describe(shares), describe(outcome.Shares), comfortablePercent)
+		describe(shares), describe(outcome.Shares), placement.ComfortablePercent)
 }
 
 func obstacle(reason placement.Reason, source v1alpha1.ObjectReference) string {
@@ -115,7 +112,7 @@ func comfortable(status v1alpha1.ClusterRegistrationStatus, requests corev1.Reso
 	count := float64(limit)
 	for name, request := range each {
 		if capacity, allocated := status.ObservedCapacity[name], status.AllocatedCapacity[name]; !request.IsZero() && !capacity.IsZero() {
-			spare := capacity.AsApproximateFloat64()*comfortablePercent/100 - allocated.AsApproximateFloat64()
+			spare := capacity.AsApproximateFloat64()*placement.ComfortablePercent/100 - allocated.AsApproximateFloat64()
 			count = min(count, float64(running)+spare/request.AsApproximateFloat64())
 		}
 	}

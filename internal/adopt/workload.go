@@ -1,14 +1,13 @@
 package adopt
 
 import (
-	"strings"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/cli/fleet"
+	"github.com/atoll-fleet/atoll/internal/render"
 )
 
 // workloadOf returns a GlobalWorkload that gives a Deployment's pod template, to the letter.
@@ -60,33 +59,6 @@ func inShortForm(workload, deployment *unstructured.Unstructured) (*unstructured
 
 // deploymentOf returns the Deployment that the manager makes of a GlobalWorkload, without a replica count.
 func deploymentOf(object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	var workload v1alpha1.GlobalWorkload
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &workload); err != nil {
-		return nil, err
-	}
-	template, _, err := unstructured.NestedMap(object.Object, "spec", "template")
-	if workload.Spec.Template == nil {
-		template, err = runtime.DefaultUnstructuredConverter.ToUnstructured(shortFormTemplate(workload.Spec))
-	}
-	if err != nil {
-		return nil, err
-	}
-	deployment := newObject(fleet.TargetOf(referenceTo(object)))
-	deployment.Object["spec"] = map[string]any{"template": template}
-	for _, labels := range [][]string{{"metadata", "labels"}, {"spec", "selector", "matchLabels"}, {"spec", "template", "metadata", "labels"}} {
-		if err := unstructured.SetNestedField(deployment.Object, workload.Name, append(labels, v1alpha1.WorkloadLabel)...); err != nil {
-			return nil, err
-		}
-	}
-	return deployment, nil
-}
-
-func shortFormTemplate(spec v1alpha1.GlobalWorkloadSpec) *corev1.PodTemplateSpec {
-	resources := corev1.ResourceRequirements{Requests: spec.Resources, Limits: corev1.ResourceList{}}
-	for name, quantity := range spec.Resources {
-		if strings.Contains(string(name), "/") || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) {
-			resources.Limits[name] = quantity
-		}
-	}
-	return &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: spec.Image, Resources: resources}}}}
+	_, deployment, err := render.ReadWorkload(object)
+	return deployment, err
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
-// comfortablePercent is how full a cluster may be before it has no headroom.
-const comfortablePercent = 80
-
 // fits counts the replicas that go into free and extra together.
 func fits(free, extra vector, requests []entry) int32 {
 	count := int64(math.MaxInt32)
@@ -117,7 +114,7 @@ func (t *Table) count(shape *Shape, requests []entry, own holding, limit int32) 
 			byTotals = count
 			room.Shortfall = t.shortfall(e.column, (count+1)*e.value-(allocatable-taken))
 		}
-		headroom := allocatable/100*comfortablePercent + allocatable%100*comfortablePercent/100
+		headroom := allocatable/100*placement.ComfortablePercent + allocatable%100*placement.ComfortablePercent/100
 		comfortable = min(comfortable, max(0, headroom-taken)/e.value)
 		if allocatable > 0 {
 			room.Utilization = max(room.Utilization, float64(taken)/float64(allocatable))

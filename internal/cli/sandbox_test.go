@@ -13,7 +13,7 @@ import (
 func TestSandboxRefusesBadInput(t *testing.T) {
 	empty := t.TempDir()
 	for want, args := range map[string][]string{
-		`unknown command "stpo"`:       {"stpo"},
+		`unknown command "halt"`:       {"halt"},
 		"--members must be from 0 to":  {"up", "--members=-1"},
 		"missing or not executable":    {"up", "--programs", empty},
 		"there is no sandbox in":       {"stop", "region-a"},

@@ -64,7 +64,7 @@ func NewRegistry(h *hub.Hub) *Registry {
 		}
 		for _, version := range []*v1alpha1.ResourceInterpreter{before, after} {
 			if version != nil {
-				r.invalidate(targetOf(version).GroupKind())
+				r.invalidate(version.Spec.Target.GroupVersionKind().GroupKind())
 			}
 		}
 	})
@@ -94,12 +94,27 @@ func (r *Registry) Get(kind schema.GroupVersionKind) *Kind {
 	return r.kinds[kind]
 }
 
-// build layers the ResourceInterpreters, by name, over the library over what is built in.
 func (r *Registry) build(kind schema.GroupVersionKind) *Kind {
+	var crd apiextensionsv1.CustomResourceDefinition
+	for _, object := range r.crds.List() {
+		if definedBy(object) != kind.GroupKind() {
+			continue
+		}
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd); err != nil {
+			return &Kind{Err: fmt.Errorf("reading the CRD %s: %w", object.GetName(), err)}
+		}
+	}
+	return Understand(kind, crd.Spec.Versions, r.interpreters.List())
+}
+
+// Understand layers the ResourceInterpreters for a kind, by name, over the library
+// over what is built in. versions are those of its CRD, if it has one.
+func Understand(kind schema.GroupVersionKind, versions []apiextensionsv1.CustomResourceDefinitionVersion, all []*v1alpha1.ResourceInterpreter) *Kind {
 	var custom interpreter.Custom
-	written := slices.DeleteFunc(r.interpreters.List(), func(i *v1alpha1.ResourceInterpreter) bool { return targetOf(i) != kind })
-	slices.SortFunc(written, func(a, b *v1alpha1.ResourceInterpreter) int { return cmp.Compare(a.Name, b.Name) })
-	for _, i := range written {
+	for _, i := range slices.SortedFunc(slices.Values(all), func(a, b *v1alpha1.ResourceInterpreter) int { return cmp.Compare(a.Name, b.Name) }) {
+		if i.Spec.Target.GroupVersionKind() != kind {
+			continue
+		}
 		set, err := script.Compile(i.Name, i.Spec)
 		if err != nil {
 			return &Kind{Err: err}
@@ -109,22 +124,12 @@ func (r *Registry) build(kind schema.GroupVersionKind) *Kind {
 	if shipped := library.Lookup(kind); shipped != nil {
 		custom.Scripts = append(custom.Scripts, shipped)
 	}
-
-	for _, object := range r.crds.List() {
-		if definedBy(object) != kind.GroupKind() {
-			continue
+	for _, version := range versions {
+		if version.Name == kind.Version && version.Subresources != nil {
+			custom.Scale, custom.HasStatus = version.Subresources.Scale, version.Subresources.Status != nil
 		}
-		var crd apiextensionsv1.CustomResourceDefinition
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &crd); err != nil {
-			return &Kind{Err: fmt.Errorf("reading the CRD %s: %w", object.GetName(), err)}
-		}
-		for _, version := range crd.Spec.Versions {
-			if version.Name == kind.Version && version.Subresources != nil {
-				custom.Scale, custom.HasStatus = version.Subresources.Scale, version.Subresources.Status != nil
-			}
-		}
-		custom.InlineStatus = !custom.HasStatus
 	}
+	custom.InlineStatus = len(versions) > 0 && !custom.HasStatus
 	return &Kind{Interpreter: interpreter.For(kind, custom), InlineStatus: custom.AggregatesInline()}
 }
 
@@ -139,10 +144,6 @@ func (r *Registry) invalidate(changed schema.GroupKind) {
 	for _, listen := range r.listeners {
 		listen(changed)
 	}
-}
-
-func targetOf(i *v1alpha1.ResourceInterpreter) schema.GroupVersionKind {
-	return schema.FromAPIVersionAndKind(i.Spec.Target.APIVersion, i.Spec.Target.Kind)
 }
 
 func definedBy(crd *unstructured.Unstructured) (kind schema.GroupKind) {

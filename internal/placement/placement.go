@@ -41,6 +41,9 @@ type Cluster struct {
 	Room  Room
 }
 
+// ComfortablePercent is how full a cluster may be before it has no headroom.
+const ComfortablePercent = 80
+
 // Room is what a cluster can hold of one demand. The demand's own replicas
 // count as room, so it is a bound on the whole share and not on its growth.
 type Room struct {

@@ -98,11 +98,7 @@ func (r *Rules) Exclusion(c *Cluster, namespace string) Reason {
 // untolerated reports whether a cluster has a taint of the effect that the rules do not tolerate.
 func (r *Rules) untolerated(c *Cluster, effect v1alpha1.TaintEffect) bool {
 	return slices.ContainsFunc(c.Taints, func(taint v1alpha1.Taint) bool {
-		return taint.Effect == effect && !slices.ContainsFunc(r.Tolerations, func(t v1alpha1.Toleration) bool {
-			return (t.Effect == "" || t.Effect == taint.Effect) &&
-				(t.Key == "" || t.Key == taint.Key) &&
-				(t.Operator == v1alpha1.TolerationExists || t.Value == taint.Value)
-		})
+		return taint.Effect == effect && !taint.ToleratedBy(r.Tolerations)
 	})
 }
 

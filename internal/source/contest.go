@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -43,8 +42,11 @@ type bid struct {
 	watch       *watch
 }
 
-// contest returns the policies that select an object, best first. The order is
-// total and owes nothing to time, so the order of arrival cannot matter.
+func (b bid) rank() selection.Bid {
+	return selection.Bid{Priority: b.propagation.Priority, Specificity: b.specificity, Namespace: b.id.Namespace, Name: b.id.Name}
+}
+
+// contest returns the policies that select an object, best first.
 func (c *Catalog) contest(id objectID, versions []*watch) (bids []bid) {
 	if c.refusal(id.GroupKind) != nil {
 		return nil
@@ -67,14 +69,7 @@ func (c *Catalog) contest(id objectID, versions []*watch) (bids []bid) {
 			bids = append(bids, best)
 		}
 	}
-	slices.SortFunc(bids, func(a, b bid) int {
-		return cmp.Or(
-			cmp.Compare(b.propagation.Priority, a.propagation.Priority),
-			cmp.Compare(b.specificity, a.specificity),
-			cmp.Compare(b.id.Namespace, a.id.Namespace),
-			cmp.Compare(a.id.Name, b.id.Name),
-		)
-	})
+	slices.SortFunc(bids, func(a, b bid) int { return a.rank().Compare(b.rank()) })
 	return bids
 }
 

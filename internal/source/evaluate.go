@@ -144,7 +144,7 @@ func (e *evaluation) manifest(kind interpreter.Interpreter) (*unstructured.Unstr
 	if !isWorkload(d.Source) {
 		return kind.Manifest(d.Object)
 	}
-	spec, deployment, err := readWorkload(d.Object)
+	spec, deployment, err := render.ReadWorkload(d.Object)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@
 package source
 
 import (
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -13,6 +14,15 @@ import (
 	"github.com/atoll-fleet/atoll/internal/placement"
 	"github.com/atoll-fleet/atoll/internal/render"
 )
+
+var (
+	workloadKind   = v1alpha1.GroupVersion.WithKind("GlobalWorkload")
+	deploymentKind = appsv1.SchemeGroupVersion.WithKind("Deployment")
+)
+
+func isWorkload(source v1alpha1.ObjectReference) bool {
+	return source.GroupVersionKind() == workloadKind
+}
 
 // Demand is what one object on the hub asks of the fleet. It is never changed.
 type Demand struct {

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -68,18 +67,12 @@ func (s Snapshot) PlacementOf(binding *v1alpha1.ResourceBinding) (v1alpha1.Place
 
 // Selecting returns the policies that select an object, the one that wins it first.
 func (s Snapshot) Selecting(kind schema.GroupVersionKind, object metav1.Object) []Policy {
-	closeness := func(p Policy) selection.Specificity {
-		return match(p.Namespace, p.Spec.ResourceSelectors, kind, object)
+	bid := func(p Policy) selection.Bid {
+		specificity := match(p.Namespace, p.Spec.ResourceSelectors, kind, object)
+		return selection.Bid{Priority: p.Spec.Priority, Specificity: specificity, Namespace: p.Namespace, Name: p.Name}
 	}
-	bids := slices.DeleteFunc(slices.Clone(s.Policies), func(p Policy) bool { return closeness(p) == selection.None })
-	slices.SortFunc(bids, func(a, b Policy) int {
-		return cmp.Or(
-			cmp.Compare(b.Spec.Priority, a.Spec.Priority),
-			cmp.Compare(closeness(b), closeness(a)),
-			cmp.Compare(b.Namespace, a.Namespace),
-			cmp.Compare(a.Name, b.Name),
-		)
-	})
+	bids := slices.DeleteFunc(slices.Clone(s.Policies), func(p Policy) bool { return bid(p).Specificity == selection.None })
+	slices.SortFunc(bids, func(a, b Policy) int { return bid(a).Compare(bid(b)) })
 	return bids
 }
 

@@ -1,4 +1,4 @@
-package source
+package render
 
 import (
 	"fmt"
@@ -17,17 +17,8 @@ import (
 // containerName is the name of the short form's one container.
 const containerName = "main"
 
-var (
-	workloadKind   = v1alpha1.GroupVersion.WithKind("GlobalWorkload")
-	deploymentKind = appsv1.SchemeGroupVersion.WithKind("Deployment")
-)
-
-func isWorkload(source v1alpha1.ObjectReference) bool {
-	return source.GroupVersionKind() == workloadKind
-}
-
-// readWorkload returns a GlobalWorkload's spec, and its Deployment without a replica count.
-func readWorkload(object *unstructured.Unstructured) (spec v1alpha1.GlobalWorkloadSpec, deployment *unstructured.Unstructured, err error) {
+// ReadWorkload returns a GlobalWorkload's spec, and its Deployment without a replica count.
+func ReadWorkload(object *unstructured.Unstructured) (spec v1alpha1.GlobalWorkloadSpec, deployment *unstructured.Unstructured, err error) {
 	var workload v1alpha1.GlobalWorkload
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &workload); err != nil {
 		return spec, nil, fmt.Errorf("spec: %w", err)
@@ -72,7 +63,7 @@ func shortFormTemplate(image string, resources corev1.ResourceRequirements) *cor
 
 func deploymentOf(workload *unstructured.Unstructured, template map[string]any) (*unstructured.Unstructured, error) {
 	deployment := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"template": template}}}
-	deployment.SetGroupVersionKind(deploymentKind)
+	deployment.SetGroupVersionKind(appsv1.SchemeGroupVersion.WithKind("Deployment"))
 	deployment.SetNamespace(workload.GetNamespace())
 	deployment.SetName(workload.GetName())
 	for _, labels := range [][]string{{"metadata", "labels"}, {"spec", "selector", "matchLabels"}, {"spec", "template", "metadata", "labels"}} {
