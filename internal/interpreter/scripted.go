@@ -162,6 +162,10 @@ func (s scripted) count(o Observation, object *unstructured.Unstructured) (Obser
 	switch {
 	case s.once:
 		return s.countRun(o), nil
+	case !s.divisible && s.sizing != "" && !s.builtIn && s.hasStatus && o.Status == "" && s.with(script.InterpretHealth) == nil:
+		// No controller has seen it, so its pods are yet to come and must keep their room.
+		o.State = v1alpha1.CopyProgressing
+		return o.whole(), nil
 	case !s.divisible:
 		// Of a built-in kind it is known whether it runs before it is ready.
 		return o.running(s.builtIn && s.sizing == "" && o.Ready > 0 && s.with(script.InterpretHealth) == nil), nil

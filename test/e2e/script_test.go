@@ -144,11 +144,11 @@ func TestComponentsGoWholeToOneClusterAndAreCharged(t *testing.T) {
 				{name = "hands", replicas = p.spec.size, replicaRequirements = {resourceRequest = {[%[1]q] = "2"}}},
 			}
 		end`, s.slots()),
-		"healthInterpretation": `function InterpretHealth(p) return p.status ~= nil end`,
 	})
 	first := s.submit(apiVersion, "Pipeline", "first", "spec: {size: 3}")
 	first.awaitFields("{.spec.size}", byCluster{b: "3"})
 	first.binding().assertFields("{.spec.clusters[*].name}: {.spec.components[*].name}", byCluster{hub: "region-b: head hands"})
+	first.binding().awaitCondition(v1alpha1.ReasonProgressing, "region-b: in progress")
 	s.awaitSlotsTaken(b, 7)
 
 	// The fleet has seven slots left, but no one cluster has.
