@@ -47,7 +47,7 @@ func TestWhatIsAnchoredStays(t *testing.T) {
 				e.event(w)
 				w.pass(time.Hour)
 				w.rests("a=1")
-				if wait := Explain(w.last.Plan, w.Demand.Rules); wait.Reason != e.reason {
+				if wait := Explain(w.last.Plan, w.Demand.Rules, w.last.Spec.Target); wait.Reason != e.reason {
 					t.Fatalf("it waits for %+v", wait)
 				}
 			}
@@ -176,7 +176,7 @@ func TestCompanionHistories(t *testing.T) {
 					t.Fatalf("it stays in %s without a user", m.Name)
 				}
 			}
-			if wait := Explain(out.Plan, in.Demand.Rules); in.Demand.FollowsOnly && wait != (Wait{}) {
+			if wait := Explain(out.Plan, in.Demand.Rules, out.Spec.Target); in.Demand.FollowsOnly && wait != (Wait{}) {
 				t.Fatalf("it waits for %+v", wait)
 			}
 		}

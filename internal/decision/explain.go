@@ -21,7 +21,7 @@ type Wait struct {
 
 // Explain says why a plan falls short. It gives no amounts, which change with
 // every pod in the fleet and would have status rewritten as often.
-func Explain(plan placement.Plan, rules *placement.Rules) Wait {
+func Explain(plan placement.Plan, rules *placement.Rules, target v1alpha1.ObjectReference) Wait {
 	var subject string
 	switch {
 	case plan.Overfull && slices.ContainsFunc(plan.Verdicts, func(v placement.Verdict) bool { return v.Reason == placement.Unhealthy && plan.Shares[v.Cluster] > 0 }):
@@ -54,18 +54,18 @@ func Explain(plan placement.Plan, rules *placement.Rules) Wait {
 	case has(placement.Eligible, placement.NoRoom):
 		reason, remedy = v1alpha1.ReasonInsufficientCapacity, "this ends as soon as room appears"
 	}
-	return Wait{Reason: reason, Message: fmt.Sprintf("%s: %s; %s", subject, causes(plan, rules), remedy)}
+	return Wait{Reason: reason, Message: fmt.Sprintf("%s: %s; %s", subject, causes(plan, rules, target), remedy)}
 }
 
 // causes groups the clusters by what stops them.
-func causes(plan placement.Plan, rules *placement.Rules) string {
+func causes(plan placement.Plan, rules *placement.Rules, target v1alpha1.ObjectReference) string {
 	if len(plan.Verdicts) == 0 {
 		return "no cluster has joined the fleet"
 	}
 	var order []string
 	clusters := map[string][]string{}
 	for _, v := range plan.Verdicts {
-		text := cause(v, plan, rules)
+		text := cause(v, plan, rules, target)
 		if clusters[text] == nil {
 			order = append(order, text)
 		}
@@ -81,12 +81,12 @@ func causes(plan placement.Plan, rules *placement.Rules) string {
 	return strings.Join(order, ", ")
 }
 
-func cause(v placement.Verdict, plan placement.Plan, rules *placement.Rules) string {
+func cause(v placement.Verdict, plan placement.Plan, rules *placement.Rules, target v1alpha1.ObjectReference) string {
 	switch v.Reason {
 	case placement.Unhealthy:
 		return "unhealthy"
 	case placement.MissingAPI:
-		return "kind not served"
+		return target.APIVersion + " " + target.Kind + " not served"
 	case placement.Tainted:
 		return "cordoned or tainted"
 	case placement.NotNamed:

@@ -57,7 +57,7 @@ func TestExplain(t *testing.T) {
 			w := newWorld(t, e.members, 4, v1alpha1.Placement{})
 			e.change(w)
 			w.decide()
-			if got := Explain(w.last.Plan, w.Demand.Rules); got != e.want {
+			if got := Explain(w.last.Plan, w.Demand.Rules, w.last.Spec.Target); got != e.want {
 				t.Errorf("got  %q\nwant %q", got, e.want)
 			}
 		})

@@ -168,7 +168,7 @@ func auditRest(t *rapid.T, w *world) {
 
 func auditConvergence(t *rapid.T, w *world) {
 	w.rests(layout(w.Previous))
-	if wait := Explain(w.last.Plan, w.Demand.Rules); wait != (Wait{}) {
+	if wait := Explain(w.last.Plan, w.Demand.Rules, w.last.Spec.Target); wait != (Wait{}) {
 		t.Fatalf("it still waits: %v", wait)
 	}
 	rules := w.Demand.Rules

@@ -111,7 +111,7 @@ func (s *Scheduler) decide(r *ruling, now time.Time) {
 	in := s.snapshot(r, wanted, now)
 	in.Revision, in.Demand.Resized = r.demand.Manifest.Revision, r.spec.Revision != "" && wanted.outgrows(held, r.spec.Clusters)
 	outcome := decision.Decide(in)
-	r.wait = decision.Explain(outcome.Plan, r.demand.Rules)
+	r.wait = decision.Explain(outcome.Plan, r.demand.Rules, r.demand.Target)
 	if outcome.Plan.Overfull {
 		in = s.snapshot(r, held, now)
 		in.Revision = r.spec.Revision

@@ -297,7 +297,7 @@ func (o *ordeal) statefulIsDrained(s team) {
 
 func (o *ordeal) missingRegistration(s team) {
 	definition := s.definition("Database", "v1")
-	objects := []teamObject{definition, s.submit(s.group()+"/v1", "Database", "orders", "spec: {size: 1}"), s.claim("data", c)}
+	objects := []teamObject{definition, s.submit(s.group()+"/v1", "Database", "orders", "spec: {size: 1}"), s.claim("orders", c)}
 	const handling = "clusterNames: [region-c], onDeletion: RemoveAll"
 	s.clusterPolicy(definition.selector(), handling)
 	s.policy("all", objects[1].selector()+allClaims, handling)

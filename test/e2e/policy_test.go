@@ -172,7 +172,7 @@ func TestMemberWithAnotherVersionGetsNothingAndLosesNothing(t *testing.T) {
 	s.policy("both", both.selector(), "clusterNames: [region-a, region-b]")
 	s.policy("lacking", lacking.selector(), "clusterNames: [region-b]")
 	both.awaitIn(a)
-	lacking.awaitReason(v1alpha1.ReasonNoAvailableCluster, "not served", b)
+	lacking.awaitReason(v1alpha1.ReasonNoAvailableCluster, s.group()+"/v1 Widget not served (region-b)")
 
 	assertSame := s.pin(both)
 	serve := func(served bool) {

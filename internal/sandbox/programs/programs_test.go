@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -102,7 +103,7 @@ func TestHelmIsBuiltOnceAndAlone(t *testing.T) {
 func TestTheVersionStampMatchesThePins(t *testing.T) {
 	pin := regexp.MustCompile(`k8s.io/kubernetes (v1\.(\d+)\.\d+)`).FindStringSubmatch(goMod)
 	for _, stamp := range []string{"gitVersion=" + pin[1], "gitMinor=" + pin[2]} {
-		if !strings.Contains(linkerFlags+" ", stamp+" ") {
+		if !slices.Contains(strings.Fields(linkerFlags), versionPackage+"."+stamp) {
 			t.Errorf("the linker flags lack %s", stamp)
 		}
 	}
