@@ -21,12 +21,6 @@ func outlived(binding *v1alpha1.ResourceBinding, demand *source.Demand) bool {
 	return binding.Spec.SourceUID != demand.Object.GetUID() && len(binding.OwnerReferences) > 0
 }
 
-// leftToCollector reports whether a binding is released, and will go with its
-// source. One whose tie is cut, to orphan its copies, would stay for ever.
-func leftToCollector(binding *v1alpha1.ResourceBinding) bool {
-	return binding.Spec.Released && len(binding.OwnerReferences) > 0
-}
-
 // liveSource reads a source from the hub itself, in whichever version it serves. It returns nil if it is gone.
 func (s *Scheduler) liveSource(ctx context.Context, spec *v1alpha1.ResourceBindingSpec) (*metav1.PartialObjectMetadata, error) {
 	ref := spec.Source

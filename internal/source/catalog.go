@@ -40,6 +40,8 @@ type entry struct {
 	id objectID
 	// demand is nil when the object is gone, or nothing asks for it.
 	demand *Demand
+	// idle stands in for it while the object's binding is released, so that its status stays true.
+	idle *Demand
 	// store holds the object's latest state.
 	store *hub.Untyped
 	// contenders are the policies that select it, best first.
@@ -113,6 +115,14 @@ func (c *Catalog) Demand(key types.NamespacedName) (demand *Demand, known bool) 
 		return e.demand, true
 	}
 	return nil, false
+}
+
+// Idle returns what can still be reported on of an object that nothing asks for, or nil.
+func (c *Catalog) Idle(key types.NamespacedName) *Demand {
+	if e := c.entry(key); e != nil {
+		return e.idle
+	}
+	return nil
 }
 
 // Held reports whether a demand's object is held as it should be. Only a
@@ -199,13 +209,15 @@ func (c *Catalog) bindingChanged(before, after *v1alpha1.ResourceBinding) {
 	if before != nil && after != nil && before.UID == after.UID && before.Generation == after.Generation {
 		return
 	}
+	c.watches.countReleased(after, +1)
+	c.watches.countReleased(before, -1)
 	for _, companion := range c.users.update(before, after) {
 		c.watches.want(companion.GroupVersionKind())
 		c.watches.enqueue(idOf(companion), 0)
 	}
 	source := cmp.Or(after, before).Spec.Source
-	if after != nil && after.Spec.Policy == nil {
-		c.watches.want(source.GroupVersionKind()) // No policy will, and it must be seen to lose its last user.
+	if after != nil && (after.Spec.Policy == nil || after.Spec.Released) {
+		c.watches.want(source.GroupVersionKind()) // No policy will have it watched.
 	}
 	if e := c.entry(render.BindingKey(source)); e == nil || e.demand == nil || e.demand.FollowsOnly {
 		c.watches.enqueue(idOf(source), 0)

@@ -94,16 +94,6 @@ func (e *evaluation) resolve(dependency interpreter.Dependency) ([]*unstructured
 	}), nil
 }
 
-// Exists reports whether the hub may still have a companion.
-func (c *Catalog) Exists(companion v1alpha1.ObjectReference) bool {
-	w := c.watches.get(companion.GroupVersionKind())
-	if w.err != nil {
-		return !errors.Is(w.err, errNotServed)
-	}
-	object := w.store.Get(idOf(companion).NamespacedName)
-	return object != nil && object.GetDeletionTimestamp() == nil
-}
-
 func selectorOf(service *unstructured.Unstructured) map[string]string {
 	selector, _, _ := unstructured.NestedStringMap(service.Object, "spec", "selector")
 	return selector

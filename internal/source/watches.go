@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/work"
 )
@@ -49,16 +51,20 @@ type watches struct {
 
 	mu     sync.RWMutex
 	wanted sets.Set[schema.GroupVersionKind] // for companions, beside what policies select
-	open   map[schema.GroupVersionKind]*watch
-	queues map[schema.GroupKind]*work.Queue[objectID]
+	// released counts the released bindings of each kind. Their sources must be seen to go:
+	// the garbage collector does nothing for an orphaning, or once the kind's CRD has gone.
+	released map[schema.GroupVersionKind]int
+	open     map[schema.GroupVersionKind]*watch
+	queues   map[schema.GroupKind]*work.Queue[objectID]
 }
 
 func newWatches() watches {
 	return watches{
-		changed: make(chan struct{}, 1),
-		wanted:  sets.New(workloadKind, serviceKind),
-		open:    map[schema.GroupVersionKind]*watch{},
-		queues:  map[schema.GroupKind]*work.Queue[objectID]{},
+		changed:  make(chan struct{}, 1),
+		wanted:   sets.New(workloadKind, serviceKind),
+		released: map[schema.GroupVersionKind]int{},
+		open:     map[schema.GroupVersionKind]*watch{},
+		queues:   map[schema.GroupKind]*work.Queue[objectID]{},
 	}
 }
 
@@ -79,6 +85,20 @@ func (w *watches) want(kind schema.GroupVersionKind) *watch {
 		w.retry()
 	}
 	return cmp.Or(w.open[kind], &watch{kind: kind, err: errSyncing})
+}
+
+// countReleased takes a binding, which may be nil, into the count or out of it.
+func (w *watches) countReleased(binding *v1alpha1.ResourceBinding, delta int) {
+	if binding == nil || !binding.Spec.Released {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	kind := binding.Spec.Source.GroupVersionKind()
+	if w.released[kind] += delta; w.released[kind] <= 0 {
+		delete(w.released, kind)
+	}
+	w.retry()
 }
 
 func (w *watches) get(kind schema.GroupVersionKind) *watch {
@@ -132,6 +152,7 @@ func (c *Catalog) wantedKinds() sets.Set[schema.GroupVersionKind] {
 	c.watches.mu.RLock()
 	defer c.watches.mu.RUnlock()
 	maps.Copy(wanted, c.watches.wanted)
+	maps.Copy(wanted, sets.KeySet(c.watches.released))
 	return wanted
 }
 
@@ -171,7 +192,8 @@ func (c *Catalog) keepWatches(ctx context.Context, running *sync.WaitGroup) {
 
 func (c *Catalog) openWatch(ctx context.Context, running *sync.WaitGroup, kind schema.GroupVersionKind, previous *watch) {
 	mapping, err := c.hub.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
-	if meta.IsNoMatchError(err) {
+	if meta.IsNoMatchError(err) || err == nil && kind.Kind == strings.ToLower(kind.Kind) {
+		// The mapper also knows each kind in lower case, which would make it two kinds with one binding.
 		err = errNotServed
 	}
 	if err != nil {

@@ -61,6 +61,19 @@ func TestOrphaningAReleasedObjectLeavesNoBinding(t *testing.T) {
 	settings.assertIn(a)
 }
 
+func TestDeletingTheCRDOfAReleasedObjectLeavesNoBinding(t *testing.T) {
+	s := parallelTeam(t)
+	s.in(a).definition("Widget", "v1")
+	definition, widget := s.definition("Widget", "v1"), s.submit(s.group()+"/v1", "Widget", "first", "spec: {size: 1}")
+	policy := s.policy("all", widget.selector(), "clusterNames: [region-a]")
+	widget.awaitIn(a)
+	policy.remove()
+	widget.awaitReason(v1alpha1.ReasonNotSelected)
+	s.delete(hub, definition.stub())
+	s.awaitGone(hub, widget.bindingStub())
+	widget.assertIn(a)
+}
+
 func TestCopiesOutliveTheirSourceWhenAskedTo(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ onDeletion, cascade string }{
