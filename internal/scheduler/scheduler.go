@@ -154,7 +154,7 @@ func (s *Scheduler) step(key types.NamespacedName, now time.Time) write {
 	wanted := demand != nil && demand.Object.GetDeletionTimestamp() == nil
 
 	switch {
-	case binding != nil && (binding.DeletionTimestamp != nil || !known || demand == nil && binding.Spec.Released && s.Catalog.Exists(binding.Spec.Source)):
+	case binding != nil && (binding.DeletionTimestamp != nil || !known || demand == nil && binding.Spec.Released && s.Catalog.Idle(key) != nil):
 		return nil
 	case binding != nil && (!wanted || outlived(binding, demand)):
 		return func(ctx context.Context) error { return s.retire(ctx, binding, demand == nil) }
