@@ -76,7 +76,7 @@ type ResourceSelector struct {
 	APIVersion string `json:"apiVersion"`
 	// Kind is the objects' kind.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[A-Za-z][-A-Za-z0-9]*$`
+	// +kubebuilder:validation:Pattern=`^[A-Z][-A-Za-z0-9]*$`
 	Kind string `json:"kind"`
 	// Namespace confines a cluster-wide policy to one namespace.
 	// +kubebuilder:validation:MinLength=1

@@ -66,6 +66,10 @@ type ResourceBindingSpec struct {
 	// +listType=atomic
 	// +optional
 	Companions []ObjectReference `json:"companions,omitempty"`
+	// FormerCompanions are those of them that only an earlier revision needs.
+	// +listType=atomic
+	// +optional
+	FormerCompanions []ObjectReference `json:"formerCompanions,omitempty"`
 
 	// Whole is set for an object that has no replicas to divide. Each copy of
 	// it counts as one replica.
@@ -78,6 +82,10 @@ type ResourceBindingSpec struct {
 	// Once is set for an object that runs to an end, such as a Job.
 	// +optional
 	Once bool `json:"once,omitempty"`
+	// StartedIn are the clusters where such an object is known to have been delivered.
+	// +listType=atomic
+	// +optional
+	StartedIn []string `json:"startedIn,omitempty"`
 	// Finished records that end. The object is never delivered again.
 	// +optional
 	Finished *Finish `json:"finished,omitempty"`

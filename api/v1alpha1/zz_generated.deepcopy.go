@@ -1433,12 +1433,22 @@ func (in *ResourceBindingSpec) DeepCopyInto(out *ResourceBindingSpec) {
 		*out = make([]ObjectReference, len(*in))
 		copy(*out, *in)
 	}
+	if in.FormerCompanions != nil {
+		in, out := &in.FormerCompanions, &out.FormerCompanions
+		*out = make([]ObjectReference, len(*in))
+		copy(*out, *in)
+	}
 	if in.Components != nil {
 		in, out := &in.Components, &out.Components
 		*out = make([]Component, len(*in))
 		for i := range *in {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
+	}
+	if in.StartedIn != nil {
+		in, out := &in.StartedIn, &out.StartedIn
+		*out = make([]string, len(*in))
+		copy(*out, *in)
 	}
 	if in.Finished != nil {
 		in, out := &in.Finished, &out.Finished

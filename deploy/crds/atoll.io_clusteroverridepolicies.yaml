@@ -85,7 +85,7 @@ spec:
                     kind:
                       description: Kind is the objects' kind.
                       maxLength: 63
-                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      pattern: ^[A-Z][-A-Za-z0-9]*$
                       type: string
                     labelSelector:
                       description: LabelSelector selects objects by their labels.

@@ -520,6 +520,31 @@ spec:
                 required:
                 - cluster
                 type: object
+              formerCompanions:
+                description: FormerCompanions are those of them that only an earlier
+                  revision needs.
+                items:
+                  description: ObjectReference names an object.
+                  properties:
+                    apiVersion:
+                      description: APIVersion is the object's group and version.
+                      type: string
+                    kind:
+                      description: Kind is the object's kind.
+                      type: string
+                    name:
+                      description: Name is the object's name.
+                      type: string
+                    namespace:
+                      description: Namespace is unset for a cluster-scoped object.
+                      type: string
+                  required:
+                  - apiVersion
+                  - kind
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               lastMove:
                 description: LastMove says why replicas last went from one cluster
                   to another.
@@ -751,6 +776,13 @@ spec:
                 description: SourceUID tells the source from earlier objects of its
                   name.
                 type: string
+              startedIn:
+                description: StartedIn are the clusters where such an object is known
+                  to have been delivered.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               target:
                 description: Target is the object that each chosen member gets.
                 properties:

@@ -49,6 +49,8 @@ type Input struct {
 	Stateful bool
 	// Anchored objects are moved by nothing but an edit of their rules, and those that run Once not even by that.
 	Anchored, Once bool
+	// Reassigned is set when the rules are another policy's than before, which is no edit.
+	Reassigned bool
 }
 
 // Outcome is a decision.
@@ -82,7 +84,7 @@ func Decide(in Input) Outcome {
 	for _, a := range in.Previous.Clusters {
 		if a.Replicas > 0 {
 			d.Demand.Current[a.Name] = a.Replicas
-		} else if in.Stateful && !a.Remove {
+		} else if (in.Stateful || in.Previous.Replicas == 0) && !a.Remove {
 			d.Demand.Familiar = append(d.Demand.Familiar, a.Name)
 		}
 	}
@@ -92,7 +94,7 @@ func Decide(in Input) Outcome {
 	replan := in.Previous.PlacementHash != in.Demand.Rules.Hash
 	d.Demand.Start = d.Demand.Current
 	switch {
-	case in.Anchored && replan && !in.Once:
+	case in.Anchored && replan && !in.Once && !in.Reassigned:
 		d.Demand.Anchor = placement.Anchored
 	case in.Anchored:
 		d.Demand.Anchor = placement.Fixed

@@ -112,7 +112,7 @@ func TestChangesDuringAnOutage(t *testing.T) {
 	}{
 		"scaled up":       {func(w *world) { w.Demand.Replicas = 9 }, "a=3 b=3 c=3"},
 		"scaled down":     {func(w *world) { w.Demand.Replicas = 3 }, "a=1 b=1 c=1"},
-		"scaled to zero":  {func(w *world) { w.Demand.Replicas = 0 }, ""},
+		"scaled to zero":  {func(w *world) { w.Demand.Replicas = 0 }, "b=0 c=0"},
 		"drained":         {func(w *world) { w.drain("a") }, "b=3 c=3"},
 		"failback is off": {func(w *world) { w.edit(v1alpha1.Placement{Failback: never()}) }, "b=3 c=3"},
 		"ruled out":       {func(w *world) { w.edit(v1alpha1.Placement{ClusterNames: []string{"b", "c"}}) }, "b=3 c=3"},

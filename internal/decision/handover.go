@@ -32,7 +32,7 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 	for _, name := range names {
 		was, i := previous[name], d.index(name)
 		a := v1alpha1.Assignment{Name: name, Replicas: d.Plan.Shares[name], Leaving: leaving[name]}
-		a.Remove = a.Running() == 0 && (was.Remove || !d.keepsEmptyCopy(name))
+		a.Remove = a.Running() == 0 && (was.Remove || !d.keepsEmptyCopy(was))
 
 		orphaned := a.Replicas == 0 && d.fleet[i].Unregistered && d.fleet[i].Health == placement.Lost
 		if gone := a.Remove && was.Remove && d.Members[i].Removed; !gone && !orphaned {
@@ -42,10 +42,12 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 	return next
 }
 
-// keepsEmptyCopy reports whether a copy outlives its share. An outage is no reason to remove it.
-func (d *decider) keepsEmptyCopy(name string) bool {
-	verdict := d.verdict(name)
-	return d.Stateful && !d.Previous.Whole && (!verdict.Evicting || verdict.Reason == placement.Unhealthy)
+// keepsEmptyCopy reports whether a copy outlives its share: for its volumes, or
+// at zero replicas for the addresses of its Services. An outage is no reason to remove it.
+func (d *decider) keepsEmptyCopy(was v1alpha1.Assignment) bool {
+	verdict := d.verdict(was.Name)
+	idle := d.Demand.Replicas == 0 && (was.Replicas > 0 || was.Leaving == 0)
+	return (d.Stateful || idle) && !d.Previous.Whole && (!verdict.Evicting || verdict.Reason == placement.Unhealthy)
 }
 
 // spareLeavers keeps a copy that has lost its whole share on the revision that it

@@ -172,7 +172,7 @@ func auditConvergence(t *rapid.T, w *world) {
 		t.Fatalf("it still waits: %v", wait)
 	}
 	rules := w.Demand.Rules
-	copies := slices.DeleteFunc(slices.Clone(w.Previous.Clusters), func(a v1alpha1.Assignment) bool { return w.Stateful && a.Replicas == 0 })
+	copies := slices.DeleteFunc(slices.Clone(w.Previous.Clusters), func(a v1alpha1.Assignment) bool { return (w.Stateful || w.Demand.Replicas == 0) && a.Replicas == 0 })
 	if rules.MaxClusters != nil && len(copies) > int(*rules.MaxClusters) {
 		t.Fatal("maxClusters is exceeded")
 	}

@@ -134,7 +134,7 @@ func TestAHaltOutlasts(t *testing.T) {
 			w.Demand.Replicas = 0
 			w.settle()
 			w.Demand.Replicas = 6
-		}, "a=2@v1 b=2@v1 c=2@v1"},
+		}, "a=2 b=2@v1 c=2@v1"},
 		"a stateful copy's last replica": {func(w *world) {
 			w.Stateful, w.Demand.Replicas = true, 2
 			w.cordon("a")

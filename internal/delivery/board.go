@@ -18,6 +18,8 @@ type Observation struct {
 	interpreter.Observation
 	// Current is set when the copy is intact and of the binding's own revision.
 	Current bool
+	// Started is set once the copy has been delivered, whatever has become of it since.
+	Started bool
 	// HeldBy is set in the state Held.
 	HeldBy string
 }

@@ -5,12 +5,18 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/members"
 	"github.com/atoll-fleet/atoll/internal/render"
 )
 
-const firstLook = 20 * time.Millisecond
+const (
+	firstLook = 20 * time.Millisecond
+	// userNotice is how long a deleted companion's users have to follow, or to say that they still need it.
+	userNotice = 3 * time.Second
+)
 
 // awaitCompanions holds a write back until each companion has had its turn in
 // the member. One that met a conflict has: the member has its own.
@@ -18,12 +24,24 @@ func (j *job) awaitCompanions() (result, bool) {
 	for _, companion := range j.binding.Spec.Companions {
 		key := render.BindingKey(companion)
 		binding, seen := j.hub.Bindings.Get(key), j.Board.Get(key, j.cluster)
+		if slices.Contains(j.binding.Spec.FormerCompanions, companion) && (binding == nil || binding.DeletionTimestamp != nil) {
+			continue // It is not coming.
+		}
 		absent := []v1alpha1.CopyState{v1alpha1.CopyPending, v1alpha1.CopyRemoving, v1alpha1.CopyRemoved}
 		if !seen.Describes(binding) || slices.Contains(absent, seen.State) {
-			return j.waitFor(v1alpha1.CopyPending, "its companion "+companion.String()+" comes first"), true
+			return j.waitFor(v1alpha1.CopyPending, "its companion "+companion.String()+" comes first"+whyStalled(binding)), true
 		}
 	}
 	return result{}, false
+}
+
+func whyStalled(binding *v1alpha1.ResourceBinding) string {
+	if binding != nil {
+		if stalled := meta.FindStatusCondition(binding.Status.Conditions, v1alpha1.ConditionStalled); stalled != nil {
+			return ", and is stalled: " + stalled.Message
+		}
+	}
+	return ""
 }
 
 // waitFor looks again soon, and says why only if the wait turns out to be long.
@@ -43,6 +61,8 @@ const (
 	// usedByStray is by a copy that the hub has let go of, and that runs on.
 	usedByStray
 	usedByLive
+	// usedByOutgoing is by a revision that is being replaced.
+	usedByOutgoing
 	usedByLeaving
 )
 
@@ -73,6 +93,8 @@ func (j *job) useBy(c *members.Copy) use {
 		return usedByStray
 	case a.Remove || binding.DeletionTimestamp != nil:
 		return usedByLeaving
+	case slices.ContainsFunc(binding.Spec.FormerCompanions, func(former v1alpha1.ObjectReference) bool { return render.BindingKey(former) == j.key }):
+		return usedByOutgoing
 	}
 	return usedByLive
 }

@@ -115,6 +115,14 @@ func (j *job) mend(ctx context.Context, found *members.Copy) result {
 	}
 	// The cache shows only this hub's copies, so look first where another's has been.
 	looked := found == nil && (j.notes.contended || j.binding.Status.Copy(j.cluster).State == v1alpha1.CopyConflict)
+	if target := j.binding.Spec.Target; found == nil && target.Within() != target.Namespace {
+		// A Namespace is made as any other that Atoll needs, with Pod Security labels, and then taken over.
+		j.namespaces.forget(target.Name)
+		if err := j.ensureNamespace(ctx, target.Name); err != nil {
+			return j.failed(err)
+		}
+		looked = true
+	}
 	if looked {
 		var err error
 		if found, err = j.fetch(ctx, j.copies, j.binding.Spec.Target); err != nil {

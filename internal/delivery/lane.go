@@ -144,7 +144,9 @@ func (j *job) run(ctx context.Context) result {
 
 func (j *job) post(ctx context.Context, o Observation) {
 	o.Binding, o.Generation = j.binding.UID, j.binding.Generation
-	before := j.Board.Get(j.key, j.cluster).State
+	last := j.Board.Get(j.key, j.cluster)
+	o.Started = j.notes.delivered != "" || last.Started && last.Binding == o.Binding
+	before := last.State
 	if before == "" {
 		before = j.binding.Status.Copy(j.cluster).State
 	}

@@ -53,12 +53,19 @@ func (j *job) ended(found *members.Copy) (result, bool) {
 		return r, r.Finished || r.State == v1alpha1.CopyUnreadable // It may have ended.
 	}
 
-	ran := []v1alpha1.CopyState{v1alpha1.CopyProgressing, v1alpha1.CopyReady, v1alpha1.CopyFailed, v1alpha1.CopyUnreadable, v1alpha1.CopyContested}
 	seen := j.Board.Get(j.key, j.cluster)
-	if seen.Binding == j.binding.UID && seen.Finished {
-		return result{Observation: seen}, true
+	if seen.Binding != j.binding.UID {
+		seen = Observation{}
 	}
-	if j.owns(found) || !slices.Contains(ran, j.binding.Status.Copy(j.cluster).State) && (seen.Binding != j.binding.UID || !slices.Contains(ran, seen.State)) {
+	switch {
+	case seen.Finished:
+		return result{Observation: seen}, true
+	case j.owns(found) && len(j.removals.get(post{j.key, j.cluster})) > 0:
+		return outcome(v1alpha1.CopyPending, "an earlier run of this name is being removed", recheck), true
+	case j.owns(found) && spec.Adopt != v1alpha1.AdoptIfIdentical && spec.Adopt != v1alpha1.AdoptAlways:
+		// Taking it over would pass its end off as this object's.
+		return outcome(v1alpha1.CopyConflict, found.Ref.String()+" is left from an earlier run of this name: delete it in the member", 0), true
+	case j.owns(found) || !seen.Started && !slices.Contains(spec.StartedIn, j.cluster):
 		return result{}, false
 	}
 	lost := &v1alpha1.Finish{Failed: true, Message: "the copy was deleted while Atoll could not see it, so how it ended is unknown, and it is not run again"}

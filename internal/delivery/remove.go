@@ -42,7 +42,7 @@ func (j *job) remove(ctx context.Context) result {
 	}
 	// A companion leaves last, unless it is deleted from under a user that stays.
 	switch usage, user := j.usage(); {
-	case usage == usedByLeaving || usage == usedByLive && j.binding.DeletionTimestamp == nil:
+	case usage > usedByLive || usage == usedByLive && (j.binding.DeletionTimestamp == nil || time.Since(j.binding.DeletionTimestamp.Time) < userNotice):
 		return j.waitFor(v1alpha1.CopyRemoving, user.Ref.String()+" still uses it")
 	case usage == usedByStray && j.assignment.Remove: // Its binding is discarded next, which must not undo this.
 		return outcome(v1alpha1.CopyRemoved, "", 0)
@@ -107,7 +107,8 @@ func (j *job) carryOutRemovals(ctx context.Context) (again time.Duration, err er
 }
 
 func (j *job) carryOut(ctx context.Context, spec v1alpha1.PendingRemovalSpec) (settled bool, err error) {
-	if j.binding != nil && j.binding.DeletionTimestamp == nil {
+	// What runs once starts afresh, and so claims nothing.
+	if j.binding != nil && j.binding.DeletionTimestamp == nil && !j.binding.Spec.Once {
 		if j.claims(j.key, j.cluster, spec.Target) {
 			return true, nil
 		}

@@ -32,6 +32,13 @@ func (f Fleet) failed() bool {
 	return false
 }
 
+// undeliverable is set when the source's present revision cannot reach a member.
+// Nothing has ended, but a tool that waits for it should stop.
+func (f Fleet) undeliverable() bool {
+	reasons := []string{string(v1alpha1.CopyRefused), string(v1alpha1.CopyRenderFailed), v1alpha1.ReasonInvalidSpec}
+	return !f.ready() && slices.Contains(reasons, f.verdict().Reason)
+}
+
 // failedNow is set when the failure is that of the source's present revision.
 // One of an earlier revision must not be laid on the change that is to mend it.
 func (f Fleet) failedNow() bool {
@@ -52,7 +59,7 @@ func (f Fleet) observedGeneration(source *unstructured.Unstructured, previous in
 	if f.ready() {
 		return generation
 	}
-	if f.failedNow() || !slices.ContainsFunc(f.Copies, func(c Copy) bool { return !c.heard() }) {
+	if f.failedNow() || f.undeliverable() || !slices.ContainsFunc(f.Copies, func(c Copy) bool { return !c.heard() }) {
 		previous = generation
 	}
 	if looksFinished {

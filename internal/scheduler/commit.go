@@ -20,7 +20,7 @@ import (
 
 // commit returns the write that records a ruling, or nil if the hub has it already.
 func (s *Scheduler) commit(r *ruling) write {
-	if r.demand.FollowsOnly && len(r.spec.Clusters) == 0 {
+	if r.demand.FollowsOnly && len(r.spec.Clusters) == 0 && (r.demand.Invalid == nil || len(r.demand.Follows) == 0) {
 		// A companion without users needs no record.
 		if r.binding == nil {
 			return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/members"
 	"github.com/atoll-fleet/atoll/internal/placement"
+	"github.com/atoll-fleet/atoll/internal/render"
 	"github.com/atoll-fleet/atoll/internal/revisions"
 	"github.com/atoll-fleet/atoll/internal/source"
 )
@@ -89,16 +90,21 @@ func (s *Scheduler) connecting(demand *source.Demand) (until time.Time) {
 	return until
 }
 
-// recordFinish makes the end of an object that runs once durable, so that
+// recordFinish makes the start and end of an object that runs once durable, so that
 // neither the repair of drift nor a failover runs it again.
 func (s *Scheduler) recordFinish(r *ruling) {
 	if !r.spec.Once || r.spec.Finished != nil {
 		return
 	}
+	r.spec.StartedIn = nil
 	for _, a := range r.spec.Clusters {
-		if seen := s.Copies.Get(r.key, a.Name); seen.Binding == r.binding.UID && seen.Finished {
+		seen := s.Copies.Get(r.key, a.Name)
+		ours := seen.Binding == r.binding.UID
+		if !a.Remove && (ours && seen.Started || slices.Contains(r.binding.Spec.StartedIn, a.Name)) {
+			r.spec.StartedIn = append(r.spec.StartedIn, a.Name)
+		}
+		if ours && seen.Finished && r.spec.Finished == nil {
 			r.spec.Finished = &v1alpha1.Finish{Cluster: a.Name, Failed: seen.State == v1alpha1.CopyFailed, Message: seen.Message, Status: seen.Status}
-			return
 		}
 	}
 }
@@ -120,7 +126,8 @@ func (s *Scheduler) decide(r *ruling, now time.Time) {
 		held.record(&outcome.Spec)
 	} else {
 		wanted.record(&outcome.Spec)
-		outcome.Spec.Once, outcome.Spec.Companions = r.demand.Needs.Once, s.companions(r, &outcome.Spec)
+		outcome.Spec.Once, outcome.Spec.FormerCompanions = r.demand.Needs.Once, s.formerCompanions(r, &outcome.Spec)
+		outcome.Spec.Companions = slices.Concat(r.demand.Companions, outcome.Spec.FormerCompanions)
 	}
 	if r.demand.Whole() && len(r.demand.Needs.Components) == 0 {
 		// What runs nothing comes and goes with its clusters, which is no news.
@@ -143,20 +150,19 @@ func (s *Scheduler) decide(r *ruling, now time.Time) {
 	}
 }
 
-// companions adds to the demand's companions those of earlier revisions, for as
-// long as pods of these may still run.
-func (s *Scheduler) companions(r *ruling, next *v1alpha1.ResourceBindingSpec) []v1alpha1.ObjectReference {
-	companions := r.demand.Companions
+// formerCompanions returns those of earlier revisions, for as long as pods of
+// these may still run. One that is deleted from the hub meanwhile still has its binding.
+func (s *Scheduler) formerCompanions(r *ruling, next *v1alpha1.ResourceBindingSpec) (former []v1alpha1.ObjectReference) {
 	rolledOut := next.Rollout == nil && next.Revision == r.spec.Revision && !slices.ContainsFunc(r.spec.Clusters, func(a v1alpha1.Assignment) bool {
 		seen := s.Copies.Get(r.key, a.Name)
 		return a.Replicas > 0 && (!seen.Describes(r.binding) || seen.State != v1alpha1.CopyReady)
 	})
 	for _, old := range r.spec.Companions {
-		if !rolledOut && !slices.Contains(companions, old) && s.Catalog.Exists(old) {
-			companions = append(slices.Clone(companions), old)
+		if !rolledOut && !slices.Contains(r.demand.Companions, old) && s.Hub.Bindings.Get(render.BindingKey(old)) != nil {
+			former = append(former, old)
 		}
 	}
-	return companions
+	return former
 }
 
 // hangsOnCopies reports whether a binding's next step may hang on the state of its copies.

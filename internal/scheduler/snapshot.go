@@ -3,6 +3,8 @@ package scheduler
 import (
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/decision"
@@ -25,6 +27,7 @@ func (s *Scheduler) snapshot(r *ruling, z size, now time.Time) decision.Input {
 		Stateful:    d.Needs.Stateful && !z.whole,
 		Anchored:    d.Anchored || r.spec.Finished != nil,
 		Once:        d.Needs.Once,
+		Reassigned:  r.binding != nil && !ptr.Equal(r.binding.Spec.Policy, d.Policy),
 	}
 	registered := map[string]bool{}
 	for _, state := range s.Fleet.States() {

@@ -216,8 +216,8 @@ func (c *Catalog) bindingChanged(before, after *v1alpha1.ResourceBinding) {
 		c.watches.enqueue(idOf(companion), 0)
 	}
 	source := cmp.Or(after, before).Spec.Source
-	if after != nil && (after.Spec.Policy == nil || after.Spec.Released) {
-		c.watches.want(source.GroupVersionKind()) // No policy will have it watched.
+	if after != nil && after.Spec.Policy == nil {
+		c.watches.want(source.GroupVersionKind()) // No policy will, and it must be seen to lose its last user.
 	}
 	if e := c.entry(render.BindingKey(source)); e == nil || e.demand == nil || e.demand.FollowsOnly {
 		c.watches.enqueue(idOf(source), 0)

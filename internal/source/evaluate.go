@@ -85,6 +85,8 @@ func (e *evaluation) admitObject(versions []*watch) (again time.Duration) {
 	wanted, again := e.followUsers(d, bids)
 	if wanted {
 		e.demand = d
+	} else if d.Object.GetDeletionTimestamp() == nil {
+		e.idle = d
 	}
 	return again
 }

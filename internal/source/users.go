@@ -125,7 +125,11 @@ func (e *evaluation) followUsers(d *Demand, bids []bid) (wanted bool, again time
 			}
 		}
 	case len(users) > 0:
-		d.Handling, d.FollowsOnly, wanted = users[0].Spec.Handling, true, live
+		// The users' policy has shown no right to this kind, so it may not adopt or purge it.
+		d.FollowsOnly, wanted = true, live
+		if users[0].Spec.OnDeletion == v1alpha1.DeletionKeep {
+			d.Handling.OnDeletion = v1alpha1.DeletionKeep
+		}
 	case own != nil:
 		d.Handling, d.FollowsOnly, wanted = own.Spec.Handling, true, true
 	}

@@ -91,9 +91,9 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 	summary := p.summarize()
 	var report func(context.Context) error
 	var again time.Duration
-	if demand != nil {
+	if subject := cmp.Or(demand, w.catalog.Idle(key)); subject != nil && subject.Object.GetUID() == binding.Spec.SourceUID {
 		var err error
-		if report, err = w.catalog.Report(demand, summary); err != nil {
+		if report, err = w.catalog.Report(subject, summary); err != nil {
 			summary.Conditions = append(conditions.Stalled(string(v1alpha1.CopyUnreadable), err.Error()), p.scheduled())
 			again = script.Pause
 		}
