@@ -220,7 +220,7 @@ func TestAdoptingAlwaysOverwritesAndRestartsNoPod(t *testing.T) {
 	const addresses = ".spec.clusterIP}:{.spec.ports[0].nodePort"
 	assertSame, pods, address := s.pin(theirs, theirService), s.podsIn(a), theirService.field(a, addresses)
 
-	s.policy("all", allDeployments+allConfigMaps, "adopt: Always, clusterNames: [region-a]")
+	s.policy("all", allDeployments+allConfigMaps+allServices, "adopt: Always, clusterNames: [region-a]")
 	settings, service := s.configMap("settings"), s.service("web", "type: NodePort")
 	web := s.deployment("web", "replicas: 2, minReadySeconds: 2", "")
 	s.awaitAllIn([]teamObject{web, service, settings}, a)
