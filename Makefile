@@ -26,7 +26,7 @@ help: ## Show this menu
 build: ## Build bin/atoll
 	$(GO) build -ldflags '-X github.com/atoll-fleet/atoll/internal/version.release=$(VERSION)' -o bin/atoll ./cmd/atoll
 
-test: ## Run every test; the first run also builds Kubernetes, which takes minutes
+test: ## Run every test; the first run also builds Kubernetes and Helm, which takes minutes
 	$(GO) test -p 1 -timeout 60m ./...
 
 lint: $(GOLANGCI_LINT) ## Run the linters

@@ -57,6 +57,20 @@ func Explain(plan placement.Plan, rules *placement.Rules, target v1alpha1.Object
 	return Wait{Reason: reason, Message: fmt.Sprintf("%s: %s; %s", subject, causes(plan, rules, target), remedy)}
 }
 
+// Unserved names the clusters that only a missing API keeps from being eligible, if any.
+func Unserved(plan placement.Plan, target v1alpha1.ObjectReference) string {
+	var names []string
+	for _, v := range plan.Verdicts {
+		if v.Reason == placement.MissingAPI {
+			names = append(names, v.Cluster)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s %s is not served by %s", target.APIVersion, target.Kind, list(names))
+}
+
 // causes groups the clusters by what stops them.
 func causes(plan placement.Plan, rules *placement.Rules, target v1alpha1.ObjectReference) string {
 	if len(plan.Verdicts) == 0 {

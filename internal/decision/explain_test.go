@@ -63,3 +63,14 @@ func TestExplain(t *testing.T) {
 		})
 	}
 }
+
+func TestAMissingAPIIsNamedEvenWhenNothingWaits(t *testing.T) {
+	target := v1alpha1.ObjectReference{APIVersion: "example.com/v2", Kind: "Cache"}
+	plan := placement.Plan{Verdicts: []placement.Verdict{{Cluster: "a", Reason: placement.Eligible}, {Cluster: "b", Reason: placement.MissingAPI}}}
+	if got, want := Unserved(plan, target), "example.com/v2 Cache is not served by [b]"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := Unserved(placement.Plan{Verdicts: plan.Verdicts[:1]}, target); got != "" {
+		t.Errorf("got %q where every cluster serves the kind", got)
+	}
+}

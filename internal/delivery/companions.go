@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -53,13 +54,12 @@ func (j *job) waitFor(state v1alpha1.CopyState, cause string) result {
 	return outcome(state, cause, again)
 }
 
-// use is how the copies in a member stand to one of their companions.
+// use is how the copies in a member stand to one of their companions. Zero is not at all.
 type use int
 
 const (
-	unused use = iota
 	// usedByStray is by a copy that the hub has let go of, and that runs on.
-	usedByStray
+	usedByStray use = iota + 1
 	usedByLive
 	// usedByOutgoing is by a revision that is being replaced.
 	usedByOutgoing
@@ -78,6 +78,11 @@ func (j *job) usage() (most use, user *members.Copy) {
 		}
 	}
 	return most, user
+}
+
+// listing reports whether some kind's copies, which may be users, have not been seen yet.
+func (j *job) listing() bool {
+	return slices.ContainsFunc(j.session.Watched(), func(c *members.Copies) bool { return errors.Is(c.Err(), members.ErrNotSynced) })
 }
 
 func (j *job) useBy(c *members.Copy) use {

@@ -40,6 +40,9 @@ func (j *job) remove(ctx context.Context) result {
 			return result{again: time.Second}
 		}
 	}
+	if j.listing() {
+		return result{again: time.Second}
+	}
 	// A companion leaves last, unless it is deleted from under a user that stays.
 	switch usage, user := j.usage(); {
 	case usage > usedByLive || usage == usedByLive && (j.binding.DeletionTimestamp == nil || time.Since(j.binding.DeletionTimestamp.Time) < userNotice):
@@ -117,7 +120,7 @@ func (j *job) carryOut(ctx context.Context, spec v1alpha1.PendingRemovalSpec) (s
 			return false, nil
 		}
 	}
-	if usage, _ := j.usage(); usage == usedByLeaving {
+	if usage, _ := j.usage(); usage == usedByLeaving || j.listing() {
 		return false, nil
 	}
 	if j.session.Lacks(spec.Target.GroupVersionKind().GroupKind()) {

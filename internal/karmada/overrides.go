@@ -91,7 +91,7 @@ func (c *conversion) everything(s *scope, placed []placedKind, objection func(v1
 
 // rule returns one rule, or none.
 func (c *conversion) rule(in overrideRule, at *field.Path) []v1alpha1.OverrideRule {
-	match, err := c.clusters(in.TargetCluster, at.Child("targetCluster"))
+	match, err := c.clusters(in.TargetCluster)
 	if err != nil {
 		c.drop(at, "targetCluster: %v", err)
 		return nil

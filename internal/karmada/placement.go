@@ -136,7 +136,7 @@ func (c *conversion) spreadConstraints(in []spreadConstraint, heeded bool, list 
 }
 
 func (c *conversion) confine(in affinity, at *field.Path, out *v1alpha1.Placement) {
-	match, err := c.clusters(in, at)
+	match, err := c.clusters(in)
 	if err != nil {
 		c.leaveOut(at, "%v", err)
 	}

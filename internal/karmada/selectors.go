@@ -56,7 +56,7 @@ func (c *conversion) resourceSelectors(in []v1alpha1.ResourceSelector, s *scope,
 }
 
 // clusters converts an affinity. It fails rather than match a cluster that the affinity does not.
-func (c *conversion) clusters(in affinity, at *field.Path) (v1alpha1.ClusterMatch, error) {
+func (c *conversion) clusters(in affinity) (v1alpha1.ClusterMatch, error) {
 	match := v1alpha1.ClusterMatch{ClusterNames: in.names()}
 	if len(in.ClusterNames) > 0 && len(match.ClusterNames) == 0 {
 		return match, errors.New("it excludes every cluster that it names")

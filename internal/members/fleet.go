@@ -16,7 +16,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/capacity"
@@ -207,6 +209,23 @@ func (f *Fleet) pokeIf(concerned func(*State) bool) {
 			f.members[name].poke()
 		}
 	}
+}
+
+// kindsIn returns the kinds that the hub knows a member to hold. A stray's must
+// be among them, or it would be forgotten, and its companions taken from under it.
+func (f *Fleet) kindsIn(name string) sets.Set[schema.GroupVersionKind] {
+	kinds := sets.New[schema.GroupVersionKind]()
+	if registration := f.hub.Registrations.Get(types.NamespacedName{Name: name}); registration != nil {
+		for _, stray := range registration.Status.Strays {
+			kinds.Insert(stray.GroupVersionKind())
+		}
+	}
+	for _, removal := range f.hub.Removals.List() {
+		if removal.Spec.ClusterName == name {
+			kinds.Insert(removal.Spec.Target.GroupVersionKind())
+		}
+	}
+	return kinds
 }
 
 func secretOf(registration *v1alpha1.ClusterRegistration) types.NamespacedName {

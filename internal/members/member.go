@@ -102,7 +102,7 @@ func (m *member) check(ctx context.Context) (identity, error) {
 	}
 	switch {
 	case err == nil && fresh:
-		err = session.sync()
+		err = session.sync(m.fleet.kindsIn(m.name))
 	case err == nil:
 		err = errors.Join(session.watchErr(), session.rediscover())
 	}

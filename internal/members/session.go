@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -104,8 +105,9 @@ func newSession(ctx context.Context, config *rest.Config, h hooks) (*Session, er
 	return s, nil
 }
 
-// sync starts the caches, and waits until they are filled.
-func (s *Session) sync() error {
+// sync starts the caches, and waits until those that placement needs are filled.
+// The member is known to have copies of some kinds.
+func (s *Session) sync(kinds sets.Set[schema.GroupVersionKind]) error {
 	if err := s.discover(); err != nil {
 		return err
 	}
@@ -141,6 +143,9 @@ func (s *Session) sync() error {
 	awaited := slices.Clone(s.vital)
 	if deployments, err := s.Copies(schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "Deployment"}); err == nil {
 		awaited = append(awaited, deployments.mirrorState)
+	}
+	for kind := range kinds {
+		_, _ = s.Copies(kind) // A kind that is not served has no copies.
 	}
 	for _, m := range awaited {
 		select {

@@ -124,7 +124,7 @@ func (r *ruling) owners() []metav1.OwnerReference {
 }
 
 func (r *ruling) verdict(binding *v1alpha1.ResourceBinding) Verdict {
-	return Verdict{Demand: r.demand.Version, Binding: binding.UID, Generation: binding.Generation, Wait: r.wait}
+	return Verdict{Demand: r.demand.Version, Binding: binding.UID, Generation: binding.Generation, Wait: r.wait, Note: r.note}
 }
 
 func (s *Scheduler) announce(ctx context.Context, r *ruling) {

@@ -24,6 +24,7 @@ type ruling struct {
 	binding *v1alpha1.ResourceBinding // nil before the first
 	spec    v1alpha1.ResourceBindingSpec
 	wait    decision.Wait
+	note    string
 	moved   bool
 }
 
@@ -117,7 +118,7 @@ func (s *Scheduler) decide(r *ruling, now time.Time) {
 	in := s.snapshot(r, wanted, now)
 	in.Revision, in.Demand.Resized = r.demand.Manifest.Revision, r.spec.Revision != "" && wanted.outgrows(held, r.spec.Clusters)
 	outcome := decision.Decide(in)
-	r.wait = decision.Explain(outcome.Plan, r.demand.Rules, r.demand.Target)
+	r.wait, r.note = decision.Explain(outcome.Plan, r.demand.Rules, r.demand.Target), decision.Unserved(outcome.Plan, r.demand.Target)
 	if outcome.Plan.Overfull {
 		in = s.snapshot(r, held, now)
 		in.Revision = r.spec.Revision

@@ -16,6 +16,8 @@ type Verdict struct {
 	Binding    types.UID
 	Generation int64
 	Wait       decision.Wait
+	// Note is what else there is to know of a decision that nothing waits for.
+	Note string
 }
 
 // Verdicts holds the latest verdict on each demand.

@@ -41,6 +41,7 @@ type picture struct {
 	binding   *v1alpha1.ResourceBinding
 	parts     []part
 	wait      decision.Wait
+	note      string
 	duplicate bool
 	failsOver bool
 	paused    bool
@@ -85,9 +86,9 @@ func (p picture) scheduled() metav1.Condition {
 		return conditions.New(v1alpha1.ConditionScheduled, false, p.wait.Reason, p.wait.Message)
 	}
 	if move := p.binding.Spec.LastMove; move != nil {
-		return conditions.New(v1alpha1.ConditionScheduled, true, move.Reason, move.Message)
+		return conditions.New(v1alpha1.ConditionScheduled, true, move.Reason, strings.TrimSuffix(move.Message+"; "+p.note, "; "))
 	}
-	return conditions.New(v1alpha1.ConditionScheduled, true, v1alpha1.ReasonPlaced, "")
+	return conditions.New(v1alpha1.ConditionScheduled, true, v1alpha1.ReasonPlaced, p.note)
 }
 
 // readiness names the gravest thing that stands between the demand and being ready.
