@@ -83,6 +83,29 @@ func TestAnEditThatExcludesTheCluster(t *testing.T) {
 	})
 }
 
+func TestWhatIsAnchoredStaysWhenItPassesToAnotherPolicy(t *testing.T) {
+	for name, meanwhile := range map[string]func(*world){
+		"in a healthy fleet":          func(*world) {},
+		"while its cluster is silent": func(w *world) { w.fail("a") },
+		"while the other is silent":   func(w *world) { w.fail("b") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := anchored(t, 3, false)
+			meanwhile(w)
+			w.edit(only("b"))
+			w.Stateful, w.Reassigned = true, true
+			w.next("a=3", "")
+
+			// The binding now names the new policy, so only one decision is told of the change.
+			w.Reassigned = false
+			w.heal("a")
+			w.heal("b")
+			w.pass(time.Hour)
+			w.rests("a=3")
+		})
+	}
+}
+
 func TestWhatHasBecomeAnchoredDoesNotFailBack(t *testing.T) {
 	w := newWorld(t, "ab", 1, v1alpha1.Placement{})
 	w.lose("a")

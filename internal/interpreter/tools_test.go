@@ -5,12 +5,14 @@ import (
 	"slices"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/kubectl/pkg/polymorphichelpers"
 	"pgregory.net/rapid"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/conditions"
 )
 
 // A subject is a kind under the tools' judgement.
@@ -37,6 +39,9 @@ var subjects = map[string]subject{
 		status: `observedGeneration: %d, desiredNumberScheduled: %d, currentNumberScheduled: %d, updatedNumberScheduled: %d, numberReady: %d, numberAvailable: %[5]d`},
 	"custom": {kind: "Widget", custom: scalable, spec: `pool: {size: %d}`, status: `observedGeneration: %[1]d, size: %[3]d, readyReplicas: %[5]d`},
 }
+
+// undeliverableReasons are the verdicts on a revision that cannot reach a member.
+var undeliverableReasons = []string{string(v1alpha1.CopyRefused), string(v1alpha1.CopyRenderFailed), v1alpha1.ReasonInvalidSpec}
 
 // drawCopy draws a copy in any state, and most often in one that is nearly done.
 func (s subject) drawCopy(t *rapid.T, in Interpreter, cluster string, share int32) Copy {
@@ -73,9 +78,11 @@ func (s subject) drawFleet(t *rapid.T, in Interpreter, replicas int32) Fleet {
 		left = max(0, left-share)
 		fleet.Copies = append(fleet.Copies, s.drawCopy(t, in, cluster, share))
 	}
-	switch chance := rapid.IntRange(0, 5).Draw(t, "other causes"); {
+	switch chance := rapid.IntRange(0, 6).Draw(t, "other causes"); {
 	case slices.ContainsFunc(fleet.Copies, func(c Copy) bool { return c.Current && c.State == v1alpha1.CopyFailed }):
 		fleet.Readiness = wontRollOut
+	case chance == 6:
+		fleet.Readiness = conditions.Stalled(rapid.SampledFrom(undeliverableReasons).Draw(t, "reason"), "it cannot be sent")
 	case chance == 5 && replicas > 0 && slices.ContainsFunc(fleet.Copies, func(c Copy) bool { return c.Ready > 0 }):
 		fleet.Readiness = isHalted
 	case chance == 4 || left > 0 || slices.ContainsFunc(fleet.Copies, func(c Copy) bool { return !c.Current || c.Silent || c.State != v1alpha1.CopyReady }):
@@ -99,12 +106,16 @@ func TestToolsFinishExactlyWhenTheFleetIsReady(t *testing.T) {
 				fleet, before := s.drawFleet(t, in, replicas), lastObserved(source)
 				source = aggregate(t, in, source, fleet)
 				s.judge(t, source, fleet)
-				if lastObserved(source) > before && !fleet.failed() && slices.ContainsFunc(fleet.Copies, func(c Copy) bool { return !c.Current || !c.Observed || c.Silent }) {
+				if lastObserved(source) > before && !stalled(fleet) && slices.ContainsFunc(fleet.Copies, func(c Copy) bool { return !c.Current || !c.Observed || c.Silent }) {
 					t.Fatalf("the observed generation advanced ahead of a copy: %v", source.Object)
 				}
 			}
 		}))
 	}
+}
+
+func stalled(fleet Fleet) bool {
+	return meta.IsStatusConditionTrue(fleet.Readiness, v1alpha1.ConditionStalled)
 }
 
 func (s subject) judge(t *rapid.T, source *unstructured.Unstructured, fleet Fleet) {
@@ -116,19 +127,19 @@ func (s subject) judge(t *rapid.T, source *unstructured.Unstructured, fleet Flee
 	want := kstatus.InProgressStatus
 	if fleet.ready() {
 		want = kstatus.CurrentStatus
-	} else if fleet.failed() {
+	} else if stalled(fleet) {
 		want = kstatus.FailedStatus
 	}
 	result, err := kstatus.Compute(source)
 	must(t, err)
-	if waits := podless && fleet.failed() && result.Status == kstatus.InProgressStatus; !waits {
+	if waits := podless && stalled(fleet) && result.Status == kstatus.InProgressStatus; !waits {
 		same(t, "kstatus", want, result.Status)
 	}
 
 	if viewer, err := polymorphichelpers.StatusViewerFor(source.GroupVersionKind().GroupKind()); err == nil {
 		_, done, err := viewer.Status(source, 0)
 		same(t, "kubectl rollout status finishes", fleet.ready(), done)
-		same(t, "kubectl rollout status fails", fleet.failed() && s.kind == "Deployment", err != nil)
+		same(t, "kubectl rollout status fails", stalled(fleet) && s.kind == "Deployment", err != nil)
 	}
 	if s.awaited != "" {
 		holds := slices.ContainsFunc(itemsAt(status, "conditions"), func(c map[string]any) bool { return c["type"] == s.awaited && c["status"] == "True" })
@@ -140,6 +151,27 @@ func (s subject) judge(t *rapid.T, source *unstructured.Unstructured, fleet Flee
 				t.Fatalf("the API server refuses %s outside 0 to %s", pair[0], pair[1])
 			}
 		}
+	}
+}
+
+func TestToolsFailOnADeploymentThatCannotBeDelivered(t *testing.T) {
+	const spec = `spec: {replicas: 2, progressDeadlineSeconds: 600}`
+	for _, reason := range undeliverableReasons {
+		t.Run(reason, func(t *testing.T) {
+			source := object(t, "Deployment", `metadata: {generation: 2}, status: {observedGeneration: 1}, `+spec)
+			in := For(source.GroupVersionKind(), Custom{})
+			earlier := object(t, "Deployment", fmt.Sprintf(`metadata: {generation: 1}, `+spec+`, status: {`+replicatedStatus+`}`, 1, 2, 2, 2, 2))
+			source = aggregate(t, in, source, Fleet{
+				Readiness: conditions.Stalled(reason, "it cannot be sent"),
+				Copies:    []Copy{{Cluster: "a", Share: 2, Observation: observe(t, in, earlier)}},
+			})
+
+			result, err := kstatus.Compute(source)
+			must(t, err)
+			same(t, "kstatus", kstatus.FailedStatus, result.Status)
+			_, _, err = new(polymorphichelpers.DeploymentStatusViewer).Status(source, 0)
+			same(t, "kubectl rollout status fails", true, err != nil)
+		})
 	}
 }
 

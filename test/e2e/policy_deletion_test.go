@@ -50,6 +50,21 @@ func TestReleasedObjectIsTakenUpByANewPolicy(t *testing.T) {
 	assertSame()
 }
 
+func TestReleasedDeploymentsStatusFollowsItsCopies(t *testing.T) {
+	s := parallelTeam(t)
+	policy, web := s.policy("all", allDeployments, "clusterNames: [region-a, region-b]"), s.deployment("web", "replicas: 2", "")
+	web.awaitField(hub, ".status.readyReplicas", "2")
+	policy.remove()
+	web.awaitReason(v1alpha1.ReasonNotSelected)
+
+	s.delete(a, web.stub())
+	web.awaitField(hub, ".status.readyReplicas", "1")
+	s.delete(b, web.stub())
+	web.awaitField(hub, ".status.readyReplicas", "")
+	web.assertField(hub, `.status.conditions[?(@.type=="Available")].status`, "False")
+	web.assertIn()
+}
+
 func TestOrphaningAReleasedObjectLeavesNoBinding(t *testing.T) {
 	s := parallelTeam(t)
 	policy, settings := s.policy("all", allConfigMaps, "clusterNames: [region-a]"), s.configMap("settings")
@@ -102,6 +117,28 @@ func TestCopiesOutliveTheirSourceWhenAskedTo(t *testing.T) {
 			assertSame()
 		})
 	}
+}
+
+func TestJobDoesNotTakeAKeptRunForItsOwn(t *testing.T) {
+	const complete = `.status.conditions[?(@.type=="Complete")].status`
+	s := parallelTeam(t)
+	s.policy("all", allJobs, "clusterNames: [region-a], onDeletion: Keep")
+	job := s.job("migrate", firstImage, "")
+	job.awaitField(hub, complete, "True")
+	assertSame := s.pin(job)
+	s.kubectl(hub, "delete", "job/migrate")
+	s.awaitGone(hub, job.bindingStub())
+
+	s.job("migrate", firstImage, "")
+	job.awaitReason(string(v1alpha1.CopyConflict), a, "earlier run")
+	job.awaitField(hub, `.status.conditions[?(@.type=="Stalled")].reason`, string(v1alpha1.CopyConflict))
+	job.assertField(hub, complete, "")
+	assertSame()
+
+	s.kubectl(a, "delete", "job/migrate")
+	job.awaitField(hub, complete, "True")
+	job.assertIn(a)
+	job.assertChanges(a, 2)
 }
 
 func TestDeletingAHubNamespaceRemovesOnlyItsCopies(t *testing.T) {

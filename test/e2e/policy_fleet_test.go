@@ -44,7 +44,8 @@ func TestPoliciesOutlastRestartsOutagesAndDrains(t *testing.T) {
 	for name, tell := range map[string]func(team){
 		"every built-in kind is written once":             o.builtInKinds,
 		"a bound claim is enlarged, and never made again": o.boundClaim,
-		"a Job runs once": o.jobRunsOnce,
+		"a Job runs once":                                      o.jobRunsOnce,
+		"a Job whose edit was refused runs once":               o.refusedJobRunsOnce,
 		"what is deleted while the manager is away is removed": o.deletedMeanwhile,
 		"what is pinned to a lost member is there on return":   o.pinned,
 		"companions fail over with their workload":             o.companionsFailOver,
@@ -160,6 +161,28 @@ func (o *ordeal) jobRunsOnce(s team) {
 		job.assertChanges(a, 1)
 		job.assertChanges(b, 0)
 	}
+}
+
+func (o *ordeal) refusedJobRunsOnce(s team) {
+	s.policy("all", allJobs, aThenB)
+	job := s.job("migrate", neverReadyImage, "")
+	job.awaitField(hub, ".status.active", "1")
+	override := job.override("env: [{name: MODE, value: fast}]")
+	job.awaitReason(string(v1alpha1.CopyRefused), a, "immutable")
+	job.awaitBinding("records its start", func(binding *v1alpha1.ResourceBinding) error {
+		return expect(slices.Equal(binding.Spec.StartedIn, []string{a}), "it started in %v", binding.Spec.StartedIn)
+	})
+
+	s.await(o.stopped)
+	s.kubectl(a, "delete", "job/migrate")
+	s.await(o.started)
+	job.awaitReason(v1alpha1.ReasonFailed, "not run again")
+	s.delete(hub, override.stub())
+
+	s.await(o.rejoined)
+	job.awaitReason(v1alpha1.ReasonFailed, "not run again")
+	job.assertIn()
+	job.assertChanges(a, 1)
 }
 
 func (o *ordeal) deletedMeanwhile(s team) {

@@ -118,6 +118,12 @@ func (s team) clusterPolicy(selectors, fields string) teamObject {
 	return s.submit(v1alpha1.GroupVersion.String(), "ClusterPropagationPolicy", s.namespace, "spec: {resourceSelectors: [%s], %s}", selectors, fields)
 }
 
+// override applies one rule to an object, in every cluster.
+func (o teamObject) override(rule string) teamObject {
+	o.Helper()
+	return o.submit(v1alpha1.GroupVersion.String(), v1alpha1.OverridePolicyKind, o.ref.Name, "spec: {resourceSelectors: [%s], rules: [{%s}]}", o.selector(), rule)
+}
+
 // template returns the field that holds a pod template, whose pods have the label app: name.
 func (team) template(name, image, podFields string) string {
 	return fmt.Sprintf("template: {metadata: {labels: {app: %s}}, spec: {containers: [{name: main, image: %q}], %s}}", name, image, podFields)

@@ -118,6 +118,23 @@ func TestClusterScopedObjectsNeedAClusterWidePolicy(t *testing.T) {
 	role.assertIn()
 }
 
+func TestPlacedNamespaceEnforcesPodSecurity(t *testing.T) {
+	s := parallelTeam(t)
+	namespace := s.submit("v1", "Namespace", s.namespace+"-placed", "metadata: {labels: {team: shop}}")
+	s.clusterPolicy(namespace.selector(), "clusterNames: [region-a]")
+	namespace.awaitIn(a)
+	const labels = `.metadata.labels.team}:{.metadata.labels.pod-security\.kubernetes\.io/enforce`
+	namespace.assertField(a, labels, "shop:baseline")
+
+	namespace.edit(hub, "metadata: {labels: {team: bank}}")
+	namespace.awaitField(a, labels, "bank:baseline")
+	namespace.awaitIn(a)
+	since := time.Now()
+	s.awaitProbes(a)
+	writes := append(namespace.changes(hub, since), namespace.changes(a, since)...)
+	s.assert(len(writes) == 0, "at rest, Atoll wrote %+v", writes)
+}
+
 func TestWhatEachClusterHasOfItsOwnIsNotSelected(t *testing.T) {
 	s := parallelTeam(t)
 	s.configMap("kube-root-ca.crt")
