@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
@@ -20,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/cli/fleet"
 )
 
 // splitObject takes KIND/NAME or KIND NAME.
@@ -55,7 +55,7 @@ func (f *hubFlags) object(args []string) (hub client.WithWatch, ref v1alpha1.Obj
 	if hub, err = f.discoveringClient(); err != nil {
 		return nil, ref, err
 	}
-	mapping, err := findKind(hub.RESTMapper(), kind)
+	mapping, err := fleet.FindKind(hub.RESTMapper(), kind)
 	if meta.IsNoMatchError(err) {
 		return nil, ref, fmt.Errorf("the hub has no kind %q: `kubectl api-resources` lists those that it has", kind)
 	} else if err != nil {
@@ -67,19 +67,6 @@ func (f *hubFlags) object(args []string) (hub client.WithWatch, ref v1alpha1.Obj
 		ref.Namespace, err = f.chosenNamespace()
 	}
 	return hub, ref, err
-}
-
-// findKind takes a kind as kubectl does: deploy, Deployment, deployments.apps or deployments.v1.apps.
-func findKind(mapper meta.RESTMapper, name string) (*meta.RESTMapping, error) {
-	versioned, resource := schema.ParseResourceArg(strings.ToLower(name))
-	kind, err := mapper.KindFor(resource.WithVersion(""))
-	if err != nil && versioned != nil {
-		kind, err = mapper.KindFor(*versioned)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return mapper.RESTMapping(kind.GroupKind(), kind.Version)
 }
 
 func (f *hubFlags) discoveringClient() (client.WithWatch, error) {
