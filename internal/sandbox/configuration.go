@@ -63,7 +63,7 @@ func (c cluster) writeConfiguration() error {
 		c.writeFrontProxy(),
 		c.writeKubeconfigs(ca),
 		c.write(auditPolicyFile, auditPolicy),
-		c.write(kwokConfigFile, []byte(kwokStages+"---\n"+kwokMetrics)),
+		c.writeKwokConfig(),
 	)
 }
 

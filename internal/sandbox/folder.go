@@ -39,6 +39,7 @@ type record struct {
 	Members     []Member             `json:"members"`
 	Ports       map[string]portBlock `json:"ports"`
 	HasManager  bool                 `json:"hasManager"`
+	HubArgs     []string             `json:"hubArgs,omitempty"`
 	ManagerArgs []string             `json:"managerArgs"`
 	Bare        bool                 `json:"bare"`
 	NoMetrics   bool                 `json:"noMetrics"`

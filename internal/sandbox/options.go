@@ -42,6 +42,8 @@ type Options struct {
 	Audit bool
 	// Detach lets the sandbox outlive this process.
 	Detach bool
+	// HubArgs are further arguments for the hub's API server.
+	HubArgs []string
 	// ManagerArgs are further arguments for `atoll manager`.
 	ManagerArgs []string
 	// Progress, if set, is told of each step.
@@ -56,6 +58,8 @@ type Member struct {
 	Nodes int `json:"nodes"`
 	// Allocatable is the room on each node.
 	Allocatable corev1.ResourceList `json:"allocatable"`
+	// Kwok is further configuration for kwok, in YAML, such as a ClusterExec.
+	Kwok string `json:"kwok,omitempty"`
 }
 
 // DefaultMembers returns n members, from region-a on, each with three nodes of

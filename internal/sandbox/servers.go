@@ -71,6 +71,9 @@ func (c cluster) apiServer() server {
 		"--proxy-client-cert-file=" + c.file(frontProxyCert),
 		"--proxy-client-key-file=" + c.file(frontProxyKey),
 	})
+	if c.name == Hub {
+		args = append(args, c.sandbox.record.HubArgs...)
+	}
 	if c.sandbox.record.Audit {
 		args = append(args,
 			"--audit-policy-file="+c.file(auditPolicyFile),

@@ -74,6 +74,7 @@ func plan(opts Options) (*Sandbox, error) {
 		Members:     opts.Members,
 		Ports:       map[string]portBlock{},
 		HasManager:  opts.Atoll != "",
+		HubArgs:     opts.HubArgs,
 		ManagerArgs: opts.ManagerArgs,
 		Bare:        opts.Bare,
 		NoMetrics:   opts.NoMetrics || opts.Bare,
