@@ -36,7 +36,7 @@ linters:
               desc: it cannot be imported without replace directives; use k8s.io/component-helpers
         api:
           list-mode: lax
-          files: ["**/api/v1alpha1/*.go"]
+          files: ["**/api/v1alpha1/*.go", "**/api/cluster/v1alpha1/*.go"]
           deny:
             - pkg: github.com/atoll-fleet/atoll/internal
               desc: other modules import the API

@@ -46,6 +46,8 @@ func (r *ClusterRegistration) SelectorLabels() map[string]string {
 }
 
 // ClusterRegistrationSpec says where a member is and how to reach it.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.kubeconfigSecretRef) != has(self.tunnel)",message="exactly one of kubeconfigSecretRef and tunnel must be set"
 type ClusterRegistrationSpec struct {
 	// Region is what a workload's regionPreference refers to.
 	// +kubebuilder:validation:MinLength=1
@@ -65,7 +67,13 @@ type ClusterRegistrationSpec struct {
 	// KubeconfigSecretRef names a Secret in atoll-system whose key "kubeconfig"
 	// reaches the member. The kubeconfig may name no local file, and no command
 	// but those of the manager's --allow-exec-plugin.
-	KubeconfigSecretRef SecretReference `json:"kubeconfigSecretRef"`
+	// +optional
+	KubeconfigSecretRef SecretReference `json:"kubeconfigSecretRef,omitzero"`
+
+	// Tunnel takes the place of kubeconfigSecretRef for a member that the hub
+	// cannot dial. An agent in the member dials the hub instead.
+	// +optional
+	Tunnel *Tunnel `json:"tunnel,omitempty"`
 
 	// ClusterID is the UID of the member's kube-system namespace. When it is
 	// set, credentials that lead to any other cluster are not used.
@@ -103,6 +111,17 @@ type SecretReference struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`
+}
+
+// Tunnel says whose connection to the hub stands for a member.
+type Tunnel struct {
+	// ServiceAccountName names the ServiceAccount in the hub's atoll-system as
+	// which the agent attaches, with the token of one of its token Secrets.
+	// Deleting that Secret closes the tunnel.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
+	ServiceAccountName string `json:"serviceAccountName"`
 }
 
 // Cost is what a member's resources cost, in any one currency for the whole fleet.

@@ -26,6 +26,8 @@ const (
 	ReasonNoReadyNodes      = "NoReadyNodes"
 	ReasonDuplicateCluster  = "DuplicateCluster"
 	ReasonWrongCluster      = "WrongCluster"
+	ReasonAgentDisconnected = "AgentDisconnected"
+	ReasonTunnelsDisabled   = "TunnelsDisabled"
 )
 
 // Reasons of a true Scheduled condition: why replicas are where they are.

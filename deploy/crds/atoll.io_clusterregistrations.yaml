@@ -168,14 +168,33 @@ spec:
                 - key
                 - effect
                 x-kubernetes-list-type: map
+              tunnel:
+                description: |-
+                  Tunnel takes the place of kubeconfigSecretRef for a member that the hub
+                  cannot dial. An agent in the member dials the hub instead.
+                properties:
+                  serviceAccountName:
+                    description: |-
+                      ServiceAccountName names the ServiceAccount in the hub's atoll-system as
+                      which the agent attaches, with the token of one of its token Secrets.
+                      Deleting that Secret closes the tunnel.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - serviceAccountName
+                type: object
               zone:
                 description: Zone is seen by cluster selectors as the label topology.kubernetes.io/zone.
                 maxLength: 63
                 type: string
             required:
-            - kubeconfigSecretRef
             - region
             type: object
+            x-kubernetes-validations:
+            - message: exactly one of kubeconfigSecretRef and tunnel must be set
+              rule: has(self.kubeconfigSecretRef) != has(self.tunnel)
           status:
             description: |-
               ClusterRegistrationStatus is a member's health and capacity. While the member

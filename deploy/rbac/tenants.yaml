@@ -18,6 +18,9 @@ rules:
   - apiGroups: [atoll.io]
     resources: [resourcebindings]
     verbs: [get, list, watch]
+  - apiGroups: [cluster.atoll.io]
+    resources: [works]
+    verbs: [get, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -33,3 +36,22 @@ rules:
   - apiGroups: [atoll.io]
     resources: [globalworkloads/scale]
     verbs: [get]
+  - apiGroups: [cluster.atoll.io]
+    resources: [works]
+    verbs: [get, list]
+---
+# This opens the way to every member, and grants nothing there: each member's own
+# RBAC judges the caller. Give it with a ClusterRoleBinding.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: atoll-proxy
+  labels:
+    app.kubernetes.io/part-of: atoll
+rules:
+  - apiGroups: [cluster.atoll.io]
+    resources: [clusters]
+    verbs: [get, list, watch]
+  - apiGroups: [cluster.atoll.io]
+    resources: [clusters/proxy]
+    verbs: [get, create, update, patch, delete]

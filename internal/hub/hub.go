@@ -10,6 +10,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,6 +26,8 @@ type Hub struct {
 	// Hosted is set when the hub is an ordinary cluster, with nodes of its own:
 	// a Deployment that is put there would run there.
 	Hosted bool
+	// Config is what the clients were made from.
+	Config *rest.Config
 	// Client reads from the API server, never from a cache.
 	Client    client.Client
 	Dynamic   dynamic.Interface
@@ -40,7 +43,7 @@ type Hub struct {
 
 // New returns a Hub whose stores are empty until Sync. informers must confine
 // Secrets to the system namespace.
-func New(ctx context.Context, live client.Client, untyped dynamic.Interface, informers cache.Informers, recorder events.EventRecorder) (*Hub, error) {
+func New(ctx context.Context, config *rest.Config, live client.Client, untyped dynamic.Interface, informers cache.Informers, recorder events.EventRecorder) (*Hub, error) {
 	var system corev1.Namespace
 	if err := live.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, &system); err != nil {
 		return nil, fmt.Errorf("identifying the hub: %w", err)
@@ -51,6 +54,7 @@ func New(ctx context.Context, live client.Client, untyped dynamic.Interface, inf
 	}
 	return &Hub{
 		Hosted:          len(nodes.Items) > 0,
+		Config:          config,
 		Dynamic:         untyped,
 		ID:              string(system.UID),
 		Client:          live,

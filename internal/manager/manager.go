@@ -34,6 +34,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/apiserver"
 	"github.com/atoll-fleet/atoll/internal/hub"
 )
 
@@ -42,15 +43,6 @@ const (
 	renewDeadline = 10 * time.Second
 	hubTimeout    = 10 * time.Second
 )
-
-// Options configures a manager.
-type Options struct {
-	// MetricsAddress and HealthAddress are where to listen. "0" turns one off.
-	MetricsAddress, HealthAddress string
-	LeaderElection                bool
-	// AllowedExecPlugins lists the commands that a stored kubeconfig may run.
-	AllowedExecPlugins []string
-}
 
 // Run runs the manager until ctx ends. When it loses its lease it stops all work,
 // waits for the hub to answer and stands for election again, from a clean slate.
@@ -72,7 +64,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		if ctx.Err() != nil {
 			return nil
 		}
-		if !led {
+		if !led || errors.Is(err, apiserver.ErrListen) {
 			return err
 		}
 		logr.FromContextOrDiscard(ctx).Error(err, "Stopped leading; standing for election again once the hub answers")
@@ -163,7 +155,7 @@ func serve(ctx context.Context, config *rest.Config, options Options, identity s
 		leading.Store(true)
 		ctx, cancel := context.WithCancel(logr.NewContext(ctx, log))
 		defer cancel()
-		h, err := hub.New(ctx, live, untyped, mgr.GetCache(), mgr.GetEventRecorder(v1alpha1.FieldManager))
+		h, err := hub.New(ctx, config, live, untyped, mgr.GetCache(), mgr.GetEventRecorder(v1alpha1.FieldManager))
 		if err != nil {
 			return err
 		}

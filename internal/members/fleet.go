@@ -23,6 +23,7 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/hub"
+	"github.com/atoll-fleet/atoll/internal/tunnel"
 )
 
 // ConnectGrace is how long work that may concern a member waits for its first
@@ -33,6 +34,7 @@ const ConnectGrace = 2 * time.Second
 type Fleet struct {
 	hub            *hub.Hub
 	ledger         *capacity.Ledger
+	tunnels        *tunnel.Server
 	allowedPlugins []string
 	log            logr.Logger
 	probes         *prometheus.HistogramVec
@@ -55,10 +57,10 @@ type Fleet struct {
 
 // NewFleet returns a fleet that connects to each registration as the hub's
 // stores show it, until ctx ends. allowedPlugins lists the commands that a
-// stored kubeconfig may run.
-func NewFleet(ctx context.Context, h *hub.Hub, ledger *capacity.Ledger, allowedPlugins []string, metrics prometheus.Registerer) *Fleet {
+// stored kubeconfig may run. tunnels is nil if no agent can reach this manager.
+func NewFleet(ctx context.Context, h *hub.Hub, ledger *capacity.Ledger, tunnels *tunnel.Server, allowedPlugins []string, metrics prometheus.Registerer) *Fleet {
 	f := &Fleet{
-		hub: h, ledger: ledger, allowedPlugins: allowedPlugins, ctx: ctx, log: logr.FromContextOrDiscard(ctx),
+		hub: h, ledger: ledger, tunnels: tunnels, allowedPlugins: allowedPlugins, ctx: ctx, log: logr.FromContextOrDiscard(ctx),
 		members: map[string]*member{}, states: map[string]*State{}, departed: map[string]time.Time{}, started: time.Now(),
 		probes: promauto.With(metrics).NewHistogramVec(prometheus.HistogramOpts{
 			Name: "atoll_member_probe_duration_seconds", Help: "Time taken to probe a member, or to connect to it.",
@@ -72,6 +74,9 @@ func NewFleet(ctx context.Context, h *hub.Hub, ledger *capacity.Ledger, allowedP
 	h.Kubeconfigs.OnChange(func(before, after *corev1.Secret) {
 		f.pokeIf(func(s *State) bool { return s.Registration.Spec.KubeconfigSecretRef.Name == cmp.Or(after, before).Name })
 	})
+	if tunnels != nil {
+		tunnels.OnChange(f.reroute)
+	}
 	return f
 }
 
@@ -140,7 +145,7 @@ func (f *Fleet) register(name string) {
 		m.poke()
 	case registration != nil && f.ctx.Err() == nil:
 		ctx, stop := context.WithCancel(f.ctx)
-		m = &member{fleet: f, name: name, uid: registration.UID, poked: make(chan struct{}, 1), stop: stop}
+		m = &member{fleet: f, name: name, uid: registration.UID, poked: make(chan struct{}, 1), rerouted: make(chan struct{}, 1), stop: stop}
 		f.members[name] = m
 		delete(f.departed, name)
 		f.publish(name, new(newState(registration, time.Now())))
@@ -211,6 +216,15 @@ func (f *Fleet) pokeIf(concerned func(*State) bool) {
 	}
 }
 
+// reroute has a member probed at once, even in an outage: its tunnel has opened or ended.
+func (f *Fleet) reroute(name string) {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	if m := f.members[name]; m != nil {
+		signal(m.rerouted)
+	}
+}
+
 // kindsIn returns the kinds that the hub knows a member to hold. A stray's must
 // be among them, or it would be forgotten, and its companions taken from under it.
 func (f *Fleet) kindsIn(name string) sets.Set[schema.GroupVersionKind] {
@@ -228,28 +242,11 @@ func (f *Fleet) kindsIn(name string) sets.Set[schema.GroupVersionKind] {
 	return kinds
 }
 
-func secretOf(registration *v1alpha1.ClusterRegistration) types.NamespacedName {
-	return types.NamespacedName{Namespace: v1alpha1.SystemNamespace, Name: registration.Spec.KubeconfigSecretRef.Name}
-}
-
-func (f *Fleet) kubeconfig(registration *v1alpha1.ClusterRegistration) ([]byte, error) {
-	name := secretOf(registration)
-	secret := f.hub.Kubeconfigs.Get(name)
-	if secret == nil {
-		return nil, fault{v1alpha1.ReasonKubeconfigMissing, fmt.Errorf("the kubeconfig's Secret %s does not exist", name)}
-	}
-	kubeconfig := secret.Data[v1alpha1.KubeconfigKey]
-	if len(kubeconfig) == 0 {
-		return nil, fault{v1alpha1.ReasonKubeconfigMissing, fmt.Errorf("the Secret %s has no key %q", name, v1alpha1.KubeconfigKey)}
-	}
-	return kubeconfig, nil
-}
-
 // vouch checks that a registration leads to the cluster that it means, and is
 // the first to. A cluster under two names would have its room spent twice.
 func (f *Fleet) vouch(registration *v1alpha1.ClusterRegistration, clusterID string) error {
 	if want := registration.Spec.ClusterID; want != "" && want != clusterID {
-		return fault{v1alpha1.ReasonWrongCluster, fmt.Errorf("its kubeconfig leads to cluster %s, and spec.clusterID is %s", clusterID, want)}
+		return fault{v1alpha1.ReasonWrongCluster, fmt.Errorf("its credentials lead to cluster %s, and spec.clusterID is %s", clusterID, want)}
 	}
 	for _, other := range f.States() {
 		order := cmp.Or(other.Registration.CreationTimestamp.Compare(registration.CreationTimestamp.Time), cmp.Compare(other.Name, registration.Name))

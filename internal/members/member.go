@@ -1,7 +1,6 @@
 package members
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/tunnel"
 )
 
 const (
@@ -31,17 +31,34 @@ type member struct {
 	name  string
 	uid   types.UID
 	poked chan struct{}
-	stop  context.CancelFunc
+	// rerouted is a poke that is heeded even between failing probes.
+	rerouted chan struct{}
+	stop     context.CancelFunc
 
 	session      *Session
-	kubeconfig   []byte // that the session was made from
+	route        route // that the session was made from
 	failingSince time.Time
+	tunnelled    bool
+	excusedUntil time.Time
 }
 
-func (m *member) poke() {
+func (m *member) poke() { signal(m.poked) }
+
+func signal(c chan<- struct{}) {
 	select {
-	case m.poked <- struct{}{}:
+	case c <- struct{}{}:
 	default:
+	}
+}
+
+// pause waits between probes, until poked has a value or the member's route changes.
+func (m *member) pause(ctx context.Context, d time.Duration, poked <-chan struct{}) {
+	sleep(ctx, minProbeGap)
+	select {
+	case <-ctx.Done():
+	case <-poked:
+	case <-m.rerouted:
+	case <-time.After(d - minProbeGap):
 	}
 }
 
@@ -57,41 +74,41 @@ func (m *member) run(ctx context.Context) {
 
 		switch {
 		case err == nil:
-			m.failingSince = time.Time{}
+			m.failingSince, m.excusedUntil = time.Time{}, time.Time{}
 			m.fleet.judge(m, verdict{identity: id, session: m.session, probed: started, since: time.Now()})
-			sleep(ctx, minProbeGap)
-			select {
-			case <-ctx.Done():
-			case <-m.poked:
-			case <-time.After(probeInterval - minProbeGap):
-			}
+			m.pause(ctx, probeInterval, m.poked)
+		case m.excused(ctx, err):
+			m.failingSince = time.Time{}
+			m.pause(ctx, confirmAfter, nil)
 		case m.failingSince.IsZero():
 			m.failingSince = started
-			sleep(ctx, confirmAfter)
+			m.pause(ctx, confirmAfter, nil)
+		case errors.Is(err, tunnel.ErrNoAgent) && time.Since(m.failingSince) < redialGrace:
+			m.pause(ctx, confirmAfter, nil)
 		default:
 			if !errors.Is(err, errNoReadyNodes) {
 				m.disconnect()
 			}
 			m.fleet.judge(m, verdict{identity: id, session: m.session, probed: started, since: m.failingSince, err: err})
-			sleep(ctx, retryInterval)
+			m.pause(ctx, retryInterval, nil)
 		}
 	}
 }
 
 // check probes the member, after connecting if there is no session or its
-// kubeconfig has changed. The old session serves until the new one is synced.
+// route has changed. The old session serves until the new one is synced.
 func (m *member) check(ctx context.Context) (identity, error) {
 	state := m.fleet.State(m.name)
 	if state == nil {
 		return identity{}, errors.New("it is no longer registered")
 	}
-	kubeconfig, err := m.fleet.kubeconfig(state.Registration)
+	route, err := m.findRoute(state)
 	if err != nil {
 		return identity{}, err
 	}
-	session, fresh := m.session, m.session == nil || !bytes.Equal(kubeconfig, m.kubeconfig)
+	session, fresh := m.session, m.session == nil || route != m.route
 	if fresh {
-		if session, err = m.dial(ctx, state.Registration, kubeconfig); err != nil {
+		if session, err = m.dial(ctx, state.Registration, route); err != nil {
 			return identity{}, err
 		}
 	}
@@ -116,7 +133,7 @@ func (m *member) check(ctx context.Context) (identity, error) {
 	if fresh {
 		m.fleet.ledger.Attach(m.name, session.Table)
 		m.disconnect()
-		m.session, m.kubeconfig = session, kubeconfig
+		m.session, m.route = session, route
 	}
 	if session.Table.ReadyNodes() == 0 {
 		return id, fault{v1alpha1.ReasonNoReadyNodes, errNoReadyNodes}
@@ -124,11 +141,11 @@ func (m *member) check(ctx context.Context) (identity, error) {
 	return id, nil
 }
 
-func (m *member) dial(ctx context.Context, registration *v1alpha1.ClusterRegistration, kubeconfig []byte) (*Session, error) {
+func (m *member) dial(ctx context.Context, registration *v1alpha1.ClusterRegistration, route route) (*Session, error) {
 	invalid := func(err error) error {
 		return fault{v1alpha1.ReasonKubeconfigInvalid, fmt.Errorf("the kubeconfig in Secret %s cannot be used: %w", secretOf(registration), err)}
 	}
-	config, err := restConfig(kubeconfig, m.fleet.allowedPlugins)
+	config, err := route.config(m.fleet.allowedPlugins)
 	if err != nil {
 		return nil, invalid(err)
 	}

@@ -25,6 +25,7 @@ import (
 	"k8s.io/client-go/util/connrotation"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/caller"
 	"github.com/atoll-fleet/atoll/internal/capacity"
 )
 
@@ -39,6 +40,8 @@ var ErrNotServed = errors.New("the member does not serve this kind")
 type Session struct {
 	// Core is a client for the member's core API group.
 	Core corev1client.CoreV1Interface
+	// Relay carries users' requests to the member, on connections of its own.
+	Relay *caller.Relay
 	// Table is the room on the member's nodes.
 	Table *capacity.Table
 	// Synced is when the caches were first filled.
@@ -76,7 +79,10 @@ type hooks struct {
 // newSession makes the clients. It does no I/O.
 func newSession(ctx context.Context, config *rest.Config, h hooks) (*Session, error) {
 	// A dialer of its own keeps the session off connections that others have found hung.
-	dialer := connrotation.NewDialer((&net.Dialer{Timeout: probeTimeout}).DialContext)
+	if config.Dial == nil {
+		config.Dial = (&net.Dialer{Timeout: probeTimeout}).DialContext
+	}
+	dialer := connrotation.NewDialer(config.Dial)
 	config.Dial = dialer.DialContext
 	config.UserAgent = v1alpha1.FieldManager
 	config.QPS = -1 // The member's workers bound the load, and its priority and fairness does the rest.
@@ -89,11 +95,12 @@ func newSession(ctx context.Context, config *rest.Config, h hooks) (*Session, er
 	s := &Session{hooks: h, Table: capacity.NewTable(), asked: map[schema.GroupVersionKind]time.Time{}, copies: map[schema.GroupVersionKind]*Copies{}}
 	protobuf := rest.CopyConfig(config)
 	protobuf.ContentType = runtime.ContentTypeProtobuf
-	var errs [4]error
+	var errs [5]error
 	s.Core, errs[0] = corev1client.NewForConfigAndClient(protobuf, httpClient)
 	s.objects, errs[1] = dynamic.NewForConfigAndClient(config, httpClient)
 	s.metadata, errs[2] = metadata.NewForConfigAndClient(config, httpClient)
 	s.discovery, errs[3] = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
+	s.Relay, errs[4] = caller.NewRelay("the member", config, h.suspect)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/override"
+	"github.com/atoll-fleet/atoll/internal/tunnel"
 )
 
 const outagesTracked = 8
@@ -19,7 +20,8 @@ type State struct {
 	// Labels are the registration's, as selectors see them.
 	Labels map[string]string
 
-	// Appeared is when this manager began to connect to the member.
+	// Appeared is when this manager began to connect to the member, or for one
+	// behind a tunnel when its agent should have dialled.
 	Appeared time.Time
 	// Judged is false until a first probe has succeeded or been confirmed to
 	// fail. Until then the member is neither healthy nor unhealthy.
@@ -41,6 +43,9 @@ type State struct {
 // newState takes up a member's history from its recorded status.
 func newState(registration *v1alpha1.ClusterRegistration, now time.Time) State {
 	s := State{Name: registration.Name, Appeared: now, ClusterID: registration.Status.ClusterID, Version: registration.Status.KubernetesVersion}
+	if registration.Spec.Tunnel != nil {
+		s.Appeared = now.Add(tunnel.MaxRedialPause)
+	}
 	for _, start := range registration.Status.RecentOutages {
 		s.Outages = append(s.Outages, start.Time)
 	}

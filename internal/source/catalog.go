@@ -61,6 +61,8 @@ type Catalog struct {
 	reports  reports
 	watches  watches
 
+	autoscalers []schema.GroupKind
+
 	listeners []func(key types.NamespacedName)
 	serial    atomic.Uint64
 	statuses  *work.Queue[policyID]
@@ -69,10 +71,11 @@ type Catalog struct {
 	entries map[types.NamespacedName]*entry
 }
 
-// NewCatalog returns a catalog, subscribed to its inputs.
-func NewCatalog(h *hub.Hub, registry *kinds.Registry, fleet *members.Fleet) *Catalog {
+// NewCatalog returns a catalog, subscribed to its inputs. Objects of the
+// autoscalers' kinds stay on the hub if they are labelled to scale centrally.
+func NewCatalog(h *hub.Hub, registry *kinds.Registry, fleet *members.Fleet, autoscalers []schema.GroupKind) *Catalog {
 	c := &Catalog{
-		hub: h, kinds: registry, fleet: fleet,
+		hub: h, kinds: registry, fleet: fleet, autoscalers: autoscalers,
 		entries:  map[types.NamespacedName]*entry{},
 		statuses: work.NewQueue[policyID]("policies"),
 		watches:  newWatches(),

@@ -25,7 +25,7 @@ func parse(t *testing.T, text string) *unstructured.Unstructured {
 // catalogOf returns a catalog whose watches have caught up with a hub that has some objects.
 func catalogOf(objects ...*unstructured.Unstructured) *Catalog {
 	h := &hub.Hub{ID: "hub-1", Bindings: hub.NewStore[*v1alpha1.ResourceBinding]()}
-	c := NewCatalog(h, kinds.NewRegistry(h), &members.Fleet{})
+	c := NewCatalog(h, kinds.NewRegistry(h), &members.Fleet{}, []schema.GroupKind{{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}})
 	storeOf := func(kind schema.GroupVersionKind) *hub.Untyped {
 		if c.watches.open[kind] == nil {
 			c.watches.open[kind] = &watch{kind: kind, store: hub.NewStore[*unstructured.Unstructured]()}

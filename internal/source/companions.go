@@ -55,7 +55,7 @@ func (e *evaluation) findCompanions() error {
 	for _, object := range found {
 		ref := referenceTo(object)
 		// The hub's root certificate and the like would only ever conflict with a member's.
-		if object.GetDeletionTimestamp() == nil && !e.isCopy(object) && !hubsOwn(object) && !e.users.uses(idOf(ref), e.id) {
+		if object.GetDeletionTimestamp() == nil && !e.isCopy(object) && !hubsOwn(object) && !e.scalesCentrally(object) && !e.users.uses(idOf(ref), e.id) {
 			d.Companions = append(d.Companions, ref)
 		}
 	}

@@ -58,7 +58,7 @@ func (c *Catalog) contest(id objectID, versions []*watch) (bids []bid) {
 		best := bid{policy: p}
 		for _, w := range versions {
 			object := w.store.Get(id.NamespacedName)
-			if object == nil || c.isCopy(object) {
+			if object == nil || c.isCopy(object) || c.scalesCentrally(object) {
 				continue
 			}
 			if s := p.selector.Match(w.kind, object); s > best.specificity && (s == selection.ByName || !hubsOwn(object)) {
@@ -76,6 +76,11 @@ func (c *Catalog) contest(id objectID, versions []*watch) (bids []bid) {
 // isCopy reports whether the hub has an object only because it is a member too.
 func (c *Catalog) isCopy(object metav1.Object) bool {
 	return object.GetLabels()[v1alpha1.HubLabel] == c.hub.ID
+}
+
+// scalesCentrally reports whether an object is an autoscaler for the whole fleet, which a copy in a member would fight.
+func (c *Catalog) scalesCentrally(object *unstructured.Unstructured) bool {
+	return slices.Contains(c.autoscalers, object.GroupVersionKind().GroupKind()) && v1alpha1.ScalesCentrally(object.GetLabels())
 }
 
 // hubsOwn reports whether an object is one that every cluster has of its own, or

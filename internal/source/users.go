@@ -107,6 +107,9 @@ func (e *evaluation) followUsers(d *Demand, bids []bid) (wanted bool, again time
 	hadPolicy := own != nil && own.Spec.Policy != nil
 
 	switch {
+	case e.scalesCentrally(d.Object):
+		// It goes nowhere, which removes any copies from before it was labelled.
+		d.Follows, d.FollowsOnly, wanted = nil, true, own != nil
 	case d.Policy != nil:
 		// A policy that takes a whole application means its companions to follow.
 		d.FollowsOnly = slices.ContainsFunc(users, func(user *v1alpha1.ResourceBinding) bool { return e.placedBy(user, bids[0].id) })

@@ -1,0 +1,187 @@
+package autoscale
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"gopkg.in/inf.v0"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apiserver/pkg/warning"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/render"
+)
+
+// method is how the members' values of an object or external metric become one.
+// There is no default: the sum is right for a queue in each member, and wrong for one that they share.
+type method string
+
+const (
+	mergeSum     method = "sum"
+	mergeAverage method = "average"
+	mergeMax     method = "max"
+	// mergeAny takes the first member that answers, by name.
+	mergeAny method = "any"
+)
+
+var methods = []method{mergeSum, mergeAverage, mergeMax, mergeAny}
+
+// rule is a metric's selector, read.
+type rule struct {
+	method method
+	// clusters are the members to ask, if the selector names any.
+	clusters []string
+	// rest is what is meant for the members' adapters.
+	rest labels.Selector
+}
+
+func ruleIn(r *http.Request, parameter string) (rule, error) {
+	selector, err := selectorIn(r, parameter)
+	if err != nil {
+		return rule{}, err
+	}
+	read, err := readRule(selector)
+	if err != nil {
+		return rule{}, apierrors.NewBadRequest(err.Error())
+	}
+	return read, nil
+}
+
+func readRule(selector labels.Selector) (rule, error) {
+	read := rule{rest: labels.NewSelector()}
+	terms, _ := selector.Requirements()
+	for _, term := range terms {
+		values := term.ValuesUnsorted()
+		names := slices.Contains([]selection.Operator{selection.Equals, selection.DoubleEquals, selection.In}, term.Operator())
+		switch term.Key() {
+		case v1alpha1.MergeLabel:
+			if !names || len(values) != 1 || read.method != "" || !slices.Contains(methods, method(values[0])) {
+				return rule{}, fmt.Errorf("%s must be one of %v, and the selector has %q", v1alpha1.MergeLabel, methods, term.String())
+			}
+			read.method = method(values[0])
+		case v1alpha1.ClusterLabel:
+			if !names || read.clusters != nil {
+				return rule{}, fmt.Errorf("%s must name members, once, and the selector has %q", v1alpha1.ClusterLabel, term.String())
+			}
+			read.clusters = values
+		default:
+			read.rest = read.rest.Add(term)
+		}
+	}
+	switch {
+	case read.method != "":
+	case len(read.clusters) == 1:
+		read.method = mergeSum
+	default:
+		return rule{}, fmt.Errorf("each member has its own value of this metric: give its selector the label %s with one of %v, or %s with the one member to ask",
+			v1alpha1.MergeLabel, methods, v1alpha1.ClusterLabel)
+	}
+	return read, nil
+}
+
+// apply merges one value from each member. There is at least one.
+func (m method) apply(values []resource.Quantity) resource.Quantity {
+	switch m {
+	case mergeAny:
+		return values[0]
+	case mergeMax:
+		return slices.MaxFunc(values, func(a, b resource.Quantity) int { return a.Cmp(b) })
+	}
+	var sum resource.Quantity
+	for _, value := range values {
+		sum.Add(value)
+	}
+	if m == mergeSum {
+		return sum
+	}
+	const milli = 3
+	return *resource.NewDecimalQuantity(*new(inf.Dec).QuoRound(sum.AsDec(), inf.NewDec(int64(len(values)), 0), milli, inf.RoundHalfUp), resource.DecimalSI)
+}
+
+// reading points into an item of either API.
+type reading struct {
+	value *resource.Quantity
+	time  *metav1.Time
+}
+
+// merged returns one item for the fleet, as old as the oldest that went into it.
+//
+// A value that lacks a part fails, which freezes that metric. A member may be left
+// out only if it is silent or has no such metric, and nothing that uses the metric runs there.
+func merged[T any](ctx context.Context, s *Service, at route, by rule, question func(context.Context, *members.Session) ([]T, error), read func(*T) reading) (result T, err error) {
+	metric := at.parts[len(at.parts)-1]
+	states, needed := s.openTo(at.namespace), by.clusters
+	if by.clusters == nil {
+		needed = s.running(at.namespace, metric)
+	} else {
+		states = only(states, by.clusters...)
+	}
+	for _, name := range by.clusters {
+		if !opens(s.Fleet.State(name), at.namespace) {
+			return result, apierrors.NewBadRequest(fmt.Sprintf("%s names %q, which is no member that allows the namespace %s", v1alpha1.ClusterLabel, name, at.namespace))
+		}
+	}
+
+	var values []resource.Quantity
+	var faults []error
+	incomplete := false
+	for _, a := range ask(ctx, states, question) {
+		if a.err == nil && len(a.items) == 0 {
+			a.err = fmt.Errorf("member %s gave no metrics: %w", a.cluster, apierrors.NewNotFound(schema.GroupResource{Resource: "series of"}, metric))
+		}
+		if a.err != nil {
+			faults = append(faults, a.err)
+			excused := apierrors.IsNotFound(a.err) || a.silent && len(needed) > 0
+			incomplete = incomplete || !excused || slices.Contains(needed, a.cluster)
+			continue
+		}
+		if len(values) == 0 {
+			result = a.items[0]
+		}
+		var total resource.Quantity
+		for i := range a.items {
+			series := read(&a.items[i])
+			if total.Add(*series.value); series.time.Before(read(&result).time) {
+				*read(&result).time = *series.time
+			}
+		}
+		values = append(values, total)
+	}
+	if len(values) == 0 || incomplete && by.method != mergeAny {
+		return result, unanswered(faults)
+	}
+	for _, fault := range faults {
+		if !apierrors.IsNotFound(fault) {
+			warning.AddWarning(ctx, "", fault.Error())
+		}
+	}
+	*read(&result).value = by.method.apply(values)
+	return result, nil
+}
+
+// running returns the members that hold replicas of whatever scales on an object or external metric.
+func (s *Service) running(namespace, metric string) (names []string) {
+	uses := func(m autoscalingv2.MetricSpec) bool {
+		return m.External != nil && m.External.Metric.Name == metric || m.Object != nil && m.Object.Metric.Name == metric
+	}
+	for _, hpa := range s.HPAs.In(namespace) {
+		if !v1alpha1.ScalesCentrally(hpa.Labels) || !slices.ContainsFunc(hpa.Spec.Metrics, uses) {
+			continue
+		}
+		ref := hpa.Spec.ScaleTargetRef
+		key := render.BindingKey(v1alpha1.ObjectReference{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: namespace, Name: ref.Name})
+		if binding := s.Hub.Bindings.Get(key); binding != nil {
+			names = append(names, holders(binding)...)
+		}
+	}
+	return names
+}
