@@ -44,7 +44,9 @@ type Options struct {
 	Object v1alpha1.ObjectReference
 	// Clusters are the members that run it. The first one's copy is the model.
 	Clusters []string
-	// Member reaches the first cluster. If it is nil, the hub's stored credentials do.
+	// Hub is the client's configuration, by which members are reached: with the hub's stored credentials, or through its proxy.
+	Hub *rest.Config
+	// Member, if set, reaches the first cluster instead.
 	Member *rest.Config
 	From   Side
 	// DryRun prints what would be written, and writes nothing.
@@ -142,7 +144,7 @@ func (a *adopter) member(ctx context.Context, name string) (_ client.Client, err
 	if name == a.Clusters[0] {
 		config = a.Member
 	}
-	if config, err = enroll.Reach(ctx, a.hub, registration, config); err != nil {
+	if config, err = enroll.Reach(ctx, a.Hub, registration, config); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	config = rest.CopyConfig(config)

@@ -68,6 +68,9 @@ func (c *adoptCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	c.Object = object
+	if c.Hub, err = c.hub.config(); err != nil {
+		return err
+	}
 	if err = adopt.Run(cmd.Context(), hub, c.Options); errors.As(err, new(adopt.BlockedError)) {
 		return unfinishedError{err}
 	}

@@ -19,11 +19,17 @@ func newJoinCommand(streams genericiooptions.IOStreams) *cobra.Command {
 
 This makes a ServiceAccount in the member, with the rights of cluster-admin, and
 stores its token on the hub. Your own credentials are not stored. Joining again
-under the same name replaces the token, and keeps the taints and labels.`,
+under the same name replaces the token, and keeps the taints and labels.
+
+With --tunnel, an agent in the member runs as that ServiceAccount and dials the hub,
+with a token that is good for this one cluster. The hub holds nothing of the member's.`,
 		Example: `  atoll join paris --region eu-west --context hub --member-context paris --label env=prod
 
   # The manager runs in one kind cluster and reaches another by its container's name.
-  atoll join one --region local --member-context kind-one --server https://one-control-plane:6443`,
+  atoll join one --region local --member-context kind-one --server https://one-control-plane:6443
+
+  # The hub cannot dial this one.
+  atoll join shop-12 --region edge --member-context shop-12 --tunnel --agent-image registry.example.com/atoll:v1`,
 		Args:              oneCluster,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -36,9 +42,18 @@ under the same name replaces the token, and keeps the taints and labels.`,
 	flags.StringVar(&opts.Provider, "provider", "", "the member's provider, for cluster selectors")
 	flags.StringToStringVar(&opts.Labels, "label", nil, "a label for cluster selectors, as key=value; may be repeated")
 	flags.StringVar(&opts.Server, "server", "", "the URL by which the manager reaches the member (default the kubeconfig's)")
+	var agent enroll.TunnelOptions
+	tunnel := flags.Bool("tunnel", false, "install an agent that dials the hub; --tunnel=false takes it away again")
+	flags.StringVar(&agent.Image, "agent-image", "", "an image whose entry point is atoll (required with --tunnel)")
+	flags.StringVar(&agent.HubServer, "hub-server", "", "the URL by which the agent reaches the hub (default the kubeconfig's)")
 	cobra.CheckErr(cmd.MarkFlagRequired("region"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		opts.Name = args[0]
+		opts.Name, opts.LeaveTunnel = args[0], flags.Changed("tunnel") && !*tunnel
+		if *tunnel {
+			opts.Tunnel = &agent
+		} else if agent != (enroll.TunnelOptions{}) {
+			return usageError{errors.New("--agent-image and --hub-server need --tunnel")}
+		}
 		if err := opts.Validate(); err != nil {
 			return usageError{err}
 		}

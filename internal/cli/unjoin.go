@@ -21,9 +21,9 @@ func newUnjoinCommand(streams genericiooptions.IOStreams) *cobra.Command {
 Whatever Atoll has put there keeps running, unmanaged, and is listed. To move it
 away instead, run "atoll drain" first.
 
-The member is reached with the hub's stored credentials, or with those that the
-member flags name. If it cannot be cleaned up, nothing is changed and the exit
-code is 3, unless --orphan is given.`,
+The member is reached with the credentials that the member flags name, else with
+the hub's stored ones, or through its tunnel under your own name. If it cannot be
+cleaned up, nothing is changed and the exit code is 3, unless --orphan is given.`,
 		Example: `  atoll drain paris && atoll unjoin paris
 
   # The cluster is gone for good.

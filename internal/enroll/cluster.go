@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -20,6 +21,9 @@ import (
 // enrolledByLabel marks what Join makes, with the ID of the hub. It is not
 // v1alpha1.HubLabel, because these objects are not copies of anything.
 const enrolledByLabel = "atoll.io/enrolled-by"
+
+// agentOfLabel marks an agent's token with its member's name, by which it can be found and revoked.
+const agentOfLabel = "atoll.io/agent-of"
 
 // A cluster is a connection to a hub or a member that has answered.
 type cluster struct {
@@ -85,6 +89,13 @@ func (rs registrations) otherOfCluster(name, id string) *v1alpha1.ClusterRegistr
 func (rs registrations) otherWithSecret(name, secret string) *v1alpha1.ClusterRegistration {
 	return rs.find(func(r v1alpha1.ClusterRegistration) bool {
 		return r.Name != name && r.Spec.KubeconfigSecretRef.Name == secret
+	})
+}
+
+// sharing returns another registration that has the same credentials as one.
+func (rs registrations) sharing(one *v1alpha1.ClusterRegistration) *v1alpha1.ClusterRegistration {
+	return rs.find(func(r v1alpha1.ClusterRegistration) bool {
+		return r.Name != one.Name && r.Spec.KubeconfigSecretRef == one.Spec.KubeconfigSecretRef && ptr.Equal(r.Spec.Tunnel, one.Spec.Tunnel)
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,19 +23,24 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
 
-// verifyTimeout lets a new account reach the caches of each of a member's API servers.
+// verifyTimeout lets a new account reach the caches of each of a cluster's API servers.
 const verifyTimeout = 10 * time.Second
 
 // Join makes member a member of hub's fleet. The hub is given a ServiceAccount
-// of its own there, never the caller's credentials. Joining again under the same
-// name replaces the token. A join that fails takes back the rights that it gave.
+// of its own there, never the caller's credentials: it holds a token of that, or
+// an agent runs as it. Joining again under the same name replaces the token. A
+// join that fails takes back the rights that it gave.
 func Join(ctx context.Context, hub, member *rest.Config, opts Options) (err error) {
 	if err := opts.Validate(); err != nil {
 		return err
 	}
 	j := joiner{Options: opts, progress: log.New(cmp.Or(opts.Progress, io.Discard), "", 0)}
-	if j.endpoint, err = endpoint(member); err != nil {
-		return fmt.Errorf("the member's kubeconfig: %w", err)
+	dialled, whose := member, "member"
+	if opts.Tunnel != nil {
+		dialled, whose = hub, "hub"
+	}
+	if j.endpoint, err = endpoint(dialled); err != nil {
+		return fmt.Errorf("the %s's kubeconfig: %w", whose, err)
 	}
 	if j.hub, err = connect(ctx, hub); err != nil {
 		return fmt.Errorf("reach the hub: %w", err)
@@ -54,8 +58,13 @@ type joiner struct {
 	Options
 
 	hub, member cluster
-	endpoint    clientcmdapi.Cluster
-	progress    *log.Logger
+	// endpoint is the cluster that is to be dialled: the member, or with a tunnel the hub.
+	endpoint clientcmdapi.Cluster
+	progress *log.Logger
+
+	all registrations
+	// previous is nil for a new member.
+	previous *v1alpha1.ClusterRegistration
 }
 
 func (j joiner) secretName() string { return j.Name + "-kubeconfig" }
@@ -67,48 +76,67 @@ func (j joiner) join(ctx context.Context) error {
 	if j.member.id == j.hub.id {
 		j.progress.Printf("%s is the hub's own cluster: its workloads will run beside the hub", j.Name)
 	}
-	account := account{member: j.member, hubID: j.hub.id}
+	account := hubAccount(j.member, j.hub.id)
 	binding, created, err := account.ensure(ctx)
 	if err != nil {
-		return j.undo(ctx, fmt.Errorf("in the member: %w", err), created)
+		return account.undo(ctx, fmt.Errorf("in the member: %w", err), created)
+	}
+	if j.Tunnel != nil {
+		return j.joinByTunnel(ctx, account, binding, created)
 	}
 	token, err := account.requestToken(ctx, binding)
 	if err != nil {
-		return j.undo(ctx, fmt.Errorf("in the member: %w", err), created)
+		return account.undo(ctx, fmt.Errorf("in the member: %w", err), created)
 	}
-	kubeconfig, err := j.kubeconfig(ctx, account, token)
+	kubeconfig, err := j.kubeconfig(ctx, account, token, j.Server, func(ctx context.Context, config *rest.Config) error {
+		_, err := connect(ctx, config)
+		return err
+	})
 	if err == nil {
 		err = j.store(ctx, kubeconfig)
 	}
 	if err != nil {
-		return j.undo(ctx, err, append(created, token))
+		return account.undo(ctx, err, append(created, token))
 	}
-	j.progress.Printf("The hub acts in %s as ServiceAccount %s, which is cluster-admin", j.Name, systemKey(account.name()))
-	if err := account.revokeTokens(ctx, token.Name); err != nil {
-		return fmt.Errorf("%s has joined, but its earlier tokens could not be revoked: %w", j.Name, err)
+	j.progress.Printf("The hub acts in %s as ServiceAccount %s, which is cluster-admin", j.Name, systemKey(account.name))
+	err = errors.Join(account.revokeTokens(ctx, token.Name), agent{account}.remove(ctx))
+	if j.previous != nil && j.previous.Spec.Tunnel != nil {
+		err = errors.Join(err, forgetCredentials(ctx, j.hub, j.all, j.previous, j.progress))
+	}
+	return j.explainUnrevoked(err)
+}
+
+func (j joiner) explainUnrevoked(err error) error {
+	if err != nil {
+		return fmt.Errorf("%s has joined, but its earlier credentials could not be revoked: %w", j.Name, err)
 	}
 	return nil
 }
 
-// checkNames refuses a cluster that has another name, and a name or a Secret that is another's.
-func (j joiner) checkNames(ctx context.Context) error {
-	all, err := listRegistrations(ctx, j.hub)
-	if err != nil {
+// checkNames reads the registrations. It refuses a cluster that has another
+// name, and a name or a Secret that is another's.
+func (j *joiner) checkNames(ctx context.Context) (err error) {
+	if j.all, err = listRegistrations(ctx, j.hub); err != nil {
 		return err
 	}
-	existing := all.named(j.Name)
-	if existing != nil {
-		if err := j.checkSameCluster(existing); err != nil {
+	if j.previous = j.all.named(j.Name); j.previous != nil {
+		if err := j.checkSameCluster(j.previous); err != nil {
 			return err
 		}
+		if j.previous.Spec.Tunnel != nil && j.Tunnel == nil && !j.LeaveTunnel {
+			return fmt.Errorf("%s is behind a tunnel: give --tunnel to keep that, or --tunnel=false to have the hub dial it", j.Name)
+		}
 	}
-	if other := all.otherOfCluster(j.Name, j.member.id); other != nil {
+	if other := j.all.otherOfCluster(j.Name, j.member.id); other != nil {
 		return fmt.Errorf("this cluster has already joined as %s: use that name, or run `atoll unjoin %[1]s` first", other.Name)
 	}
-	if other := all.otherWithSecret(j.Name, j.secretName()); other != nil {
+	if j.Tunnel != nil {
+		return nil
+	}
+	if other := j.all.otherWithSecret(j.Name, j.secretName()); other != nil {
 		return fmt.Errorf("the hub's Secret %s holds the credentials of %s: choose another name", systemKey(j.secretName()), other.Name)
 	}
-	if existing != nil && existing.Spec.KubeconfigSecretRef.Name == j.secretName() {
+	if j.previous != nil && j.previous.Spec.KubeconfigSecretRef.Name == j.secretName() {
 		return nil
 	}
 	var secret corev1.Secret
@@ -128,21 +156,24 @@ func (j joiner) checkSameCluster(r *v1alpha1.ClusterRegistration) error {
 	return nil
 }
 
-// kubeconfig returns the manager's kubeconfig, once its token is seen to work.
-func (j joiner) kubeconfig(ctx context.Context, account account, secret *corev1.Secret) ([]byte, error) {
+// A trial is a request that a new token should be good for.
+type trial func(context.Context, *rest.Config) error
+
+// kubeconfig returns one for the endpoint, or for another server, once its token is seen to work.
+func (j joiner) kubeconfig(ctx context.Context, account account, secret *corev1.Secret, server string, try trial) ([]byte, error) {
 	token, err := account.awaitToken(ctx, client.ObjectKeyFromObject(secret))
 	if err != nil {
-		return nil, fmt.Errorf("in the member: %w", err)
+		return nil, fmt.Errorf("at %s: %w", j.endpoint.Server, err)
 	}
-	if err := j.verify(ctx, token); err != nil {
+	if err := j.verify(ctx, token, try); err != nil {
 		return nil, fmt.Errorf("the new ServiceAccount's token does not work at %s: %w", j.endpoint.Server, err)
 	}
 	stored := j.endpoint
-	stored.Server = cmp.Or(j.Server, stored.Server)
+	stored.Server = cmp.Or(server, stored.Server)
 	return writeKubeconfig(j.Name, stored, token)
 }
 
-func (j joiner) verify(ctx context.Context, token string) error {
+func (j joiner) verify(ctx context.Context, token string, try trial) error {
 	kubeconfig, err := writeKubeconfig(j.Name, j.endpoint, token)
 	if err != nil {
 		return err
@@ -153,7 +184,7 @@ func (j joiner) verify(ctx context.Context, token string) error {
 	}
 	var refusal error
 	err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, verifyTimeout, true, func(ctx context.Context) (bool, error) {
-		_, err := connect(ctx, config)
+		err := try(ctx, config)
 		if apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
 			refusal = err
 			return false, nil
@@ -183,7 +214,7 @@ func (j joiner) store(ctx context.Context, kubeconfig []byte) error {
 	if err != nil && !existed {
 		return fmt.Errorf("store the credentials on the hub: %w", err)
 	}
-	if err := j.register(ctx); err != nil || !existed {
+	if err := j.register(ctx, v1alpha1.SecretReference{Name: secret.Name}, nil); err != nil || !existed {
 		return err
 	}
 	// A patch from nothing sets the one key, and leaves the rest as it is.
@@ -194,7 +225,7 @@ func (j joiner) store(ctx context.Context, kubeconfig []byte) error {
 	return nil
 }
 
-func (j joiner) register(ctx context.Context) error {
+func (j joiner) register(ctx context.Context, secret v1alpha1.SecretReference, tunnel *v1alpha1.Tunnel) error {
 	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	return retry.OnError(conflictBackoff(), raced, func() error {
 		r := &v1alpha1.ClusterRegistration{ObjectMeta: metav1.ObjectMeta{Name: j.Name}}
@@ -207,7 +238,7 @@ func (j joiner) register(ctx context.Context) error {
 			r.Spec.Zone = cmp.Or(j.Zone, r.Spec.Zone)
 			r.Spec.Provider = cmp.Or(j.Provider, r.Spec.Provider)
 			r.Spec.ClusterID = j.member.id
-			r.Spec.KubeconfigSecretRef.Name = j.secretName()
+			r.Spec.KubeconfigSecretRef, r.Spec.Tunnel = secret, tunnel
 			return nil
 		})
 		return err
@@ -217,16 +248,4 @@ func (j joiner) register(ctx context.Context) error {
 // conflictBackoff outlasts a burst of other writers to one registration.
 func conflictBackoff() wait.Backoff {
 	return wait.Backoff{Steps: 20, Duration: 10 * time.Millisecond, Factor: 1.2, Jitter: 1}
-}
-
-// undo deletes what a failed join created in the member, and returns its cause.
-func (j joiner) undo(ctx context.Context, cause error, created []client.Object) error {
-	ctx, cancel := cleanupContext(ctx)
-	defer cancel()
-	for _, object := range slices.Backward(created) {
-		if err := deleteExactly(ctx, j.member, object); err != nil {
-			return errors.Join(cause, fmt.Errorf("objects labelled %s=%s remain in the member: %w", enrolledByLabel, j.hub.id, err))
-		}
-	}
-	return cause
 }

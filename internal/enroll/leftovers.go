@@ -71,15 +71,22 @@ func describeShare(share v1alpha1.Assignment, whole bool) string {
 	}
 }
 
-func (a account) leftovers() []Leftover {
-	return []Leftover{
+func (a account) leftovers(tunnelled bool) []Leftover {
+	left := []Leftover{
 		{
-			Object: v1alpha1.ObjectReference{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRoleBinding", Name: a.name()},
+			Object: v1alpha1.ObjectReference{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRoleBinding", Name: a.name},
 			Note:   "gives the hub cluster-admin: delete it",
 		},
 		{
-			Object: v1alpha1.ObjectReference{APIVersion: "v1", Kind: "ServiceAccount", Namespace: v1alpha1.SystemNamespace, Name: a.name()},
+			Object: v1alpha1.ObjectReference{APIVersion: "v1", Kind: "ServiceAccount", Namespace: v1alpha1.SystemNamespace, Name: a.name},
 			Note:   "goes with that binding, as does its token",
 		},
 	}
+	if tunnelled {
+		left = append(left, Leftover{
+			Object: v1alpha1.ObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Namespace: v1alpha1.SystemNamespace, Name: AgentName(a.hubID)},
+			Note:   "the agent, which goes with that binding too",
+		})
+	}
+	return left
 }

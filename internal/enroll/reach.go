@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,7 +12,9 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/install"
 )
 
 // memberTimeout bounds each request that is made with the stored credentials.
@@ -21,15 +24,20 @@ const memberTimeout = 10 * time.Second
 var errWrongMember = errors.New("the member's kubeconfig leads to another cluster")
 
 // Reach returns credentials that have been seen to lead to a member: the given
-// ones, or if those are nil the ones that the hub stores.
-func Reach(ctx context.Context, hub client.Reader, member *v1alpha1.ClusterRegistration, given *rest.Config) (_ *rest.Config, err error) {
+// ones, or if those are nil the ones that the hub stores. It stores none for a
+// member behind a tunnel, which is reached through its proxy, as the caller.
+func Reach(ctx context.Context, hub *rest.Config, member *v1alpha1.ClusterRegistration, given *rest.Config) (*rest.Config, error) {
 	var secret *corev1.Secret
 	if given == nil {
-		if secret, err = storedSecret(ctx, hub, member); err != nil {
+		secrets, err := install.NewClient(hub)
+		if err != nil {
+			return nil, err
+		}
+		if secret, err = storedSecret(ctx, secrets, member); err != nil {
 			return nil, err
 		}
 	}
-	reached, err := reach(ctx, member, secret, given)
+	reached, err := reach(ctx, hub, member, secret, given)
 	return reached.config, err
 }
 
@@ -37,8 +45,11 @@ func secretKeyOf(member *v1alpha1.ClusterRegistration) client.ObjectKey {
 	return systemKey(member.Spec.KubeconfigSecretRef.Name)
 }
 
-// storedSecret returns nil if the Secret is missing.
+// storedSecret returns nil if the Secret is missing, or the member has a tunnel.
 func storedSecret(ctx context.Context, hub client.Reader, member *v1alpha1.ClusterRegistration) (*corev1.Secret, error) {
+	if member.Spec.Tunnel != nil {
+		return nil, nil
+	}
 	secret := new(corev1.Secret)
 	if err := hub.Get(ctx, secretKeyOf(member), secret); err != nil {
 		return nil, client.IgnoreNotFound(err)
@@ -46,10 +57,10 @@ func storedSecret(ctx context.Context, hub client.Reader, member *v1alpha1.Clust
 	return secret, nil
 }
 
-func reach(ctx context.Context, registration *v1alpha1.ClusterRegistration, secret *corev1.Secret, given *rest.Config) (_ cluster, err error) {
+func reach(ctx context.Context, hub *rest.Config, registration *v1alpha1.ClusterRegistration, secret *corev1.Secret, given *rest.Config) (_ cluster, err error) {
 	config := given
 	if given == nil {
-		if config, err = storedConfig(registration, secret); err != nil {
+		if config, err = hubsWayTo(hub, registration, secret); err != nil {
 			return cluster{}, err
 		}
 	}
@@ -70,7 +81,12 @@ func reach(ctx context.Context, registration *v1alpha1.ClusterRegistration, secr
 	}
 }
 
-func storedConfig(member *v1alpha1.ClusterRegistration, secret *corev1.Secret) (*rest.Config, error) {
+func hubsWayTo(hub *rest.Config, member *v1alpha1.ClusterRegistration, secret *corev1.Secret) (*rest.Config, error) {
+	if member.Spec.Tunnel != nil {
+		config := rest.CopyConfig(hub)
+		config.Host, config.Timeout = strings.TrimRight(hub.Host, "/")+clusterv1alpha1.ProxyPath(member.Name), memberTimeout
+		return config, nil
+	}
 	if secret == nil {
 		return nil, fmt.Errorf("its credentials are missing: the hub has no Secret %s", secretKeyOf(member))
 	}

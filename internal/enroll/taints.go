@@ -45,7 +45,7 @@ func with(taints []v1alpha1.Taint, key string, effect v1alpha1.TaintEffect) []v1
 
 // editTaints locks optimistically, because a merge patch replaces the whole list.
 func editTaints(ctx context.Context, hub client.Client, name string, edit func([]v1alpha1.Taint) []v1alpha1.Taint) (changed bool, err error) {
-	if err := checkName(name); err != nil {
+	if err := CheckName(name); err != nil {
 		return false, err
 	}
 	err = retry.RetryOnConflict(conflictBackoff(), func() error {

@@ -21,7 +21,7 @@ import (
 type UnjoinOptions struct {
 	// Name is the member's name in the fleet.
 	Name string
-	// Member reaches the member. If it is nil, the hub's stored credentials are used.
+	// Member reaches the member. If it is nil, the hub's stored credentials are used, or its tunnel.
 	Member *rest.Config
 	// Orphan goes ahead even though the member cannot be cleaned up.
 	Orphan bool
@@ -43,7 +43,7 @@ func (e *BlockedError) Error() string { return strings.Join(e.Obstacles, "; ") }
 // Whatever runs there keeps running, and is returned. Its namespace atoll-system
 // stays too, since the hub itself, or another hub, may live in it.
 func Unjoin(ctx context.Context, hub *rest.Config, opts UnjoinOptions) (leftovers []Leftover, err error) {
-	if err := checkName(opts.Name); err != nil {
+	if err := CheckName(opts.Name); err != nil {
 		return nil, err
 	}
 	u := &unjoiner{UnjoinOptions: opts, progress: log.New(cmp.Or(opts.Progress, io.Discard), "", 0)}
@@ -73,7 +73,7 @@ type unjoiner struct {
 
 	all          registrations
 	registration *v1alpha1.ClusterRegistration
-	// secret is nil if it is missing.
+	// secret is nil if it is missing, or the member has a tunnel.
 	secret *corev1.Secret
 }
 
@@ -86,10 +86,6 @@ func (u *unjoiner) read(ctx context.Context) (err error) {
 	}
 	u.secret, err = storedSecret(ctx, u.hub, u.registration)
 	return err
-}
-
-func (u *unjoiner) secretKey() client.ObjectKey {
-	return secretKeyOf(u.registration)
 }
 
 func (u *unjoiner) unjoin(ctx context.Context) ([]Leftover, error) {
@@ -113,7 +109,7 @@ func (u *unjoiner) unjoin(ctx context.Context) ([]Leftover, error) {
 			return nil, failure
 		}
 		obstacles = append(obstacles, failure.Error())
-		leftovers = append(leftovers, account{hubID: u.hub.id}.leftovers()...)
+		leftovers = append(leftovers, hubAccount(nil, u.hub.id).leftovers(u.registration.Spec.Tunnel != nil)...)
 	}
 	if len(obstacles) > 0 && !u.Orphan {
 		return nil, &BlockedError{Obstacles: obstacles, Leftovers: leftovers}
@@ -130,24 +126,24 @@ func (u *unjoiner) revoke(ctx context.Context, onlyCheck bool) error {
 	if u.shared(clusterID(u.registration)) {
 		return nil
 	}
-	member, err := reach(ctx, u.registration, u.secret, u.Member)
+	member, err := reach(ctx, u.hub.config, u.registration, u.secret, u.Member)
 	if err != nil || onlyCheck || u.shared(member.id) {
 		return err
 	}
-	account := account{member: member, hubID: u.hub.id}
+	account := hubAccount(member, u.hub.id)
 	found, err := account.remove(ctx)
 	if err != nil {
 		return fmt.Errorf("the hub's ServiceAccount cannot be removed from it: %w", err)
 	}
 	if found {
-		u.progress.Printf("Revoked ServiceAccount %s in %s", systemKey(account.name()), u.Name)
+		u.progress.Printf("Revoked ServiceAccount %s in %s", systemKey(account.name), u.Name)
 	}
 	return nil
 }
 
 // shared reports whether another registration needs the account in the cluster id.
 func (u *unjoiner) shared(id string) bool {
-	other := u.all.otherWithSecret(u.Name, u.secretKey().Name)
+	other := u.all.sharing(u.registration)
 	if other == nil && id != "" {
 		other = u.all.otherOfCluster(u.Name, id)
 	}
@@ -167,16 +163,35 @@ func (u *unjoiner) forget(ctx context.Context, removals []v1alpha1.PendingRemova
 	if err := deleteExactly(ctx, u.hub, u.registration); err != nil {
 		return fmt.Errorf("delete the registration: %w", err)
 	}
-	switch other := u.all.otherWithSecret(u.Name, u.secretKey().Name); {
-	case u.secret == nil:
-	case other != nil:
-		u.progress.Printf("Kept the hub's Secret %s, which %s uses", u.secretKey(), other.Name)
-	case !metav1.HasLabel(u.secret.ObjectMeta, enrolledByLabel):
-		u.progress.Printf("Kept the hub's Secret %s, which Atoll did not make", u.secretKey())
-	default:
-		if err := deleteExactly(ctx, u.hub, u.secret); err != nil {
-			return fmt.Errorf("%s has left, but the hub's Secret %s remains: %w", u.Name, u.secretKey(), err)
+	if err := forgetCredentials(ctx, u.hub, u.all, u.registration, u.progress); err != nil {
+		return fmt.Errorf("%s has left, but %w", u.Name, err)
+	}
+	return nil
+}
+
+// forgetCredentials deletes what Join made on the hub for a registration: its Secret, or its agent's account.
+func forgetCredentials(ctx context.Context, hub cluster, all registrations, member *v1alpha1.ClusterRegistration, progress *log.Logger) error {
+	other := all.sharing(member)
+	if tunnel := member.Spec.Tunnel; tunnel != nil {
+		if other != nil {
+			progress.Printf("Kept the hub's ServiceAccount %s, which %s uses", systemKey(tunnel.ServiceAccountName), other.Name)
+		} else if _, err := agentAccount(hub, tunnel.ServiceAccountName, member.Name).remove(ctx); err != nil {
+			return fmt.Errorf("the hub's ServiceAccount %s remains: %w", systemKey(tunnel.ServiceAccountName), err)
 		}
+		return nil
+	}
+	secret, err := storedSecret(ctx, hub, member)
+	switch {
+	case secret == nil:
+	case other != nil:
+		progress.Printf("Kept the hub's Secret %s, which %s uses", secretKeyOf(member), other.Name)
+	case !metav1.HasLabel(secret.ObjectMeta, enrolledByLabel):
+		progress.Printf("Kept the hub's Secret %s, which Atoll did not make", secretKeyOf(member))
+	default:
+		err = deleteExactly(ctx, hub, secret)
+	}
+	if err != nil {
+		return fmt.Errorf("the hub's Secret %s remains: %w", secretKeyOf(member), err)
 	}
 	return nil
 }

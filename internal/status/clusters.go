@@ -80,7 +80,7 @@ func (c *Clusters) statusOf(state *members.State, recorded v1alpha1.ClusterRegis
 	case v1alpha1.ReasonHealthy:
 		readiness = conditions.Ready(state.Reason, "the member answers and has ready nodes")
 	case v1alpha1.ReasonKubeconfigMissing, v1alpha1.ReasonKubeconfigInvalid, v1alpha1.ReasonUnauthorized,
-		v1alpha1.ReasonDuplicateCluster, v1alpha1.ReasonWrongCluster:
+		v1alpha1.ReasonDuplicateCluster, v1alpha1.ReasonWrongCluster, v1alpha1.ReasonTunnelsDisabled:
 		readiness = conditions.Stalled(state.Reason, state.Message)
 	}
 	status.Conditions = conditions.Succeed(nil, readiness, status.ObservedGeneration, *second(state.Since))
