@@ -12,8 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// minCertificatePeriod leaves the hub time to take in a certificate before it is used.
-const minCertificatePeriod = 5 * time.Second
+const (
+	// minCertificatePeriod leaves the hub time to take in a certificate before it is used.
+	minCertificatePeriod = 5 * time.Second
+	maxCertificatePeriod = 365 * 24 * time.Hour
+)
 
 // Options says where the server is.
 type Options struct {
@@ -37,18 +40,27 @@ func (o Options) Validate() error {
 		}
 		return nil
 	}
-	if _, _, err := net.SplitHostPort(o.BindAddress); err != nil {
+	_, port, err := net.SplitHostPort(o.BindAddress)
+	if err != nil {
 		return fmt.Errorf("--api-bind-address must be HOST:PORT: %w", err)
 	}
+	flag := "--api-bind-address " + o.BindAddress
+	if o.AdvertiseAddress != "" {
+		flag = "--api-advertise-address " + o.AdvertiseAddress
+	}
 	switch at := o.endpoint(); {
+	case parsePort(port) == 0:
+		return fmt.Errorf("--api-bind-address needs a port from 1 to 65535, and %q has none", o.BindAddress)
 	case at.port == 0:
-		return fmt.Errorf("the aggregated API needs a port from 1 to 65535, and %q has none", cmp.Or(o.AdvertiseAddress, o.BindAddress))
+		return fmt.Errorf("--api-advertise-address needs a port from 1 to 65535, or none, and is %q", o.AdvertiseAddress)
 	case at.host == "" || at.ip.IsUnspecified():
-		return fmt.Errorf("--api-bind-address %s does not say where the hub finds this manager: add --api-advertise-address", o.BindAddress)
+		return fmt.Errorf("%s does not say where the hub finds this manager: add --api-advertise-address with its IP address or DNS name", flag)
+	case at.ip.IsLinkLocalUnicast():
+		return fmt.Errorf("%s is link-local, and no Service may lead to such an address", flag)
 	case !at.ip.IsValid() && len(validation.IsDNS1123Subdomain(at.host)) > 0:
-		return fmt.Errorf("%q is neither an IP address nor a DNS name", at.host)
-	case o.CertificatePeriod < minCertificatePeriod:
-		return fmt.Errorf("--api-certificate-period must be at least %s", minCertificatePeriod)
+		return fmt.Errorf("%s has neither an IP address nor a DNS name", flag)
+	case o.CertificatePeriod < minCertificatePeriod || o.CertificatePeriod > maxCertificatePeriod:
+		return fmt.Errorf("--api-certificate-period must be at least %s, and at most a year", minCertificatePeriod)
 	}
 	return nil
 }
@@ -66,12 +78,22 @@ func (o Options) endpoint() endpoint {
 		host = strings.Trim(o.AdvertiseAddress, "[]")
 		_, port, _ = net.SplitHostPort(o.BindAddress)
 	}
-	at := endpoint{host: host}
-	if number, err := strconv.ParseUint(port, 10, 16); err == nil {
-		at.port = int32(number)
-	}
-	if at.ip, _ = netip.ParseAddr(host); at.ip.IsLoopback() {
-		at.host, at.ip = "localhost", netip.Addr{} // An EndpointSlice may not hold a loopback address.
+	at := endpoint{host: host, port: parsePort(port)}
+	// An EndpointSlice may not hold a loopback address, so that goes by name. An IPv4 address passes for one.
+	switch ip, _ := netip.ParseAddr(host); {
+	case !ip.IsLoopback():
+		at.ip = ip.Unmap()
+	case ip.Is6() || host == "127.0.0.1":
+		at.host = "localhost"
 	}
 	return at
+}
+
+// parsePort returns zero for what is not a port.
+func parsePort(text string) int32 {
+	number, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return 0
+	}
+	return int32(number)
 }

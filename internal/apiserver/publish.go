@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -80,7 +81,7 @@ type publication struct {
 }
 
 func (p *publisher) publish(ctx context.Context, published map[schema.GroupVersion]publication) error {
-	if !p.routed {
+	if !p.routed || slices.ContainsFunc(p.registered.List(), hasLostItsRoute) {
 		if err := p.route(ctx); err != nil {
 			return fmt.Errorf("publishing the Service %s: %w", serviceName, err)
 		}
@@ -167,6 +168,20 @@ func leadsToAtoll(apiService *unstructured.Unstructured) bool {
 	namespace, _, _ := unstructured.NestedString(apiService.Object, "spec", "service", "namespace")
 	name, _, _ := unstructured.NestedString(apiService.Object, "spec", "service", "name")
 	return namespace == v1alpha1.SystemNamespace && name == serviceName
+}
+
+// hasLostItsRoute reports whether the hub says that our Service or its EndpointSlice is gone.
+func hasLostItsRoute(apiService *unstructured.Unstructured) bool {
+	var parsed struct {
+		Status struct {
+			Conditions []metav1.Condition `json:"conditions"`
+		} `json:"status"`
+	}
+	if !leadsToAtoll(apiService) || runtime.DefaultUnstructuredConverter.FromUnstructured(apiService.Object, &parsed) != nil {
+		return false
+	}
+	available := meta.FindStatusCondition(parsed.Status.Conditions, "Available")
+	return available != nil && (available.Reason == "ServiceNotFound" || available.Reason == "EndpointsNotFound")
 }
 
 // Withdraw unregisters the APIs that an earlier manager served.

@@ -18,6 +18,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
@@ -104,7 +105,7 @@ func (relay *Relay) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	identity := transport.ImpersonationConfig{UserName: user.GetName(), UID: user.GetUID(), Groups: user.GetGroups(), Extra: user.GetExtra()}
 	response, err := transport.NewImpersonatingRoundTripper(identity, next).RoundTrip(out)
-	if err == nil && response.StatusCode == http.StatusUnauthorized {
+	if err == nil && response.StatusCode == http.StatusUnauthorized && !reachesApplication(r) {
 		err = errors.Join(errors.New("it refuses Atoll's credentials"), response.Body.Close())
 	}
 	if err != nil {
@@ -114,6 +115,13 @@ func (relay *Relay) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, apierrors.NewServiceUnavailable(fmt.Sprintf("%s cannot be reached: %v", relay.name, err))
 	}
 	return response, nil
+}
+
+// reachesApplication reports whether the server passes a request on to a pod, a Service or a node, whose answer it then is.
+func reachesApplication(r *http.Request) bool {
+	paths := request.RequestInfoFactory{APIPrefixes: sets.NewString("api"), GrouplessAPIPrefixes: sets.NewString("api")}
+	info, err := paths.NewRequestInfo(r)
+	return err == nil && info.Subresource == "proxy"
 }
 
 // Rehearse reads into result what a request would be answered, without letting
