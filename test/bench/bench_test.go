@@ -65,6 +65,17 @@ func TestMissesNamesOnlyFiguresOverBudget(t *testing.T) {
 	}
 }
 
+func TestSuitesAreChosenByName(t *testing.T) {
+	if chosen, err := parseSuites("proxy"); err != nil || len(chosen) != 1 || chosen[0].name != "proxy" {
+		t.Errorf("got %d suites, %v", len(chosen), err)
+	}
+	for _, list := range []string{"", "proxy,speed"} {
+		if _, err := parseSuites(list); err == nil {
+			t.Errorf("-suites %q is accepted", list)
+		}
+	}
+}
+
 func TestEachFigureHasItsSourcesSideBySide(t *testing.T) {
 	sources, err := parseSources("deployment,GlobalWorkload")
 	if err != nil {

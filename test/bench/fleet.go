@@ -66,9 +66,8 @@ type fleet struct {
 	members []cluster
 }
 
-// withFleet starts a fleet that has the namespaces, warms it up, and takes it
-// down after measure.
-func (b bench) withFleet(ctx context.Context, bare bool, namespaces []string, measure func(*fleet) error) (err error) {
+// withSandbox starts a sandbox, and takes it down after measure.
+func (b bench) withSandbox(ctx context.Context, options sandbox.Options, measure func(*sandbox.Sandbox) error) (err error) {
 	dir, err := os.MkdirTemp("", "atoll-bench-")
 	if err != nil {
 		return err
@@ -80,22 +79,37 @@ func (b bench) withFleet(ctx context.Context, bare bool, namespaces []string, me
 			err = errors.Join(err, os.RemoveAll(dir))
 		}
 	}()
-	members := sandbox.DefaultMembers(memberCount)
-	for i := range members {
-		members[i].Nodes = b.Nodes
-	}
-	s, err := sandbox.Up(ctx, sandbox.Options{Dir: dir, Atoll: b.atoll, Members: members, Bare: bare, NoMetrics: true, Progress: b.progress.Writer()})
+	options.Dir, options.Atoll, options.Progress = dir, b.atoll, b.progress.Writer()
+	s, err := sandbox.Up(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Down()) }()
+	return measure(s)
+}
 
-	f := &fleet{bench: b, sandbox: s, bare: bare, members: make([]cluster, len(members))}
-	if f.hub, err = connect(s, sandbox.Hub); err != nil {
+// withFleet starts a fleet that has the namespaces, warms it up, and takes it
+// down after measure.
+func (b bench) withFleet(ctx context.Context, bare bool, namespaces []string, measure func(*fleet) error) error {
+	members := sandbox.DefaultMembers(memberCount)
+	for i := range members {
+		members[i].Nodes = b.Nodes
+	}
+	return b.withSandbox(ctx, sandbox.Options{Members: members, Bare: bare, NoMetrics: true}, func(s *sandbox.Sandbox) error {
+		f := &fleet{bench: b, sandbox: s, bare: bare, members: make([]cluster, len(members))}
+		if err := f.prepare(ctx, namespaces); err != nil {
+			return err
+		}
+		return measure(f)
+	})
+}
+
+func (f *fleet) prepare(ctx context.Context, namespaces []string) (err error) {
+	if f.hub, err = connect(f.sandbox, sandbox.Hub); err != nil {
 		return err
 	}
-	for i, m := range members {
-		if f.members[i], err = connect(s, m.Name); err != nil {
+	for i, m := range f.sandbox.Members() {
+		if f.members[i], err = connect(f.sandbox, m.Name); err != nil {
 			return err
 		}
 	}
@@ -107,7 +121,7 @@ func (b bench) withFleet(ctx context.Context, bare bool, namespaces []string, me
 	if err := f.warmUp(ctx); err != nil {
 		return fmt.Errorf("warming up: %w", err)
 	}
-	return measure(f)
+	return nil
 }
 
 func (f *fleet) clusters() []cluster { return append([]cluster{f.hub}, f.members...) }

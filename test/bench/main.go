@@ -1,6 +1,6 @@
-// Bench measures Atoll on a sandbox, beside the floor: the same client applying
-// the same Deployments straight to the members. It exits with 1 if a figure
-// misses its budget. docs/benchmarks.md describes the method.
+// Bench measures Atoll on a sandbox, beside the floor: the same client doing the
+// same work straight in the members. It exits with 1 if a figure misses its
+// budget. docs/benchmarks.md describes the method.
 package main
 
 import (
@@ -34,6 +34,7 @@ type settings struct {
 type bench struct {
 	settings
 	atoll    string
+	sources  []source
 	source   source
 	progress *log.Logger
 }
@@ -42,21 +43,24 @@ func main() {
 	b := bench{progress: log.New(os.Stderr, "", log.Ltime)}
 	flag.StringVar(&b.atoll, "atoll", "bin/atoll", "the atoll binary to measure")
 	flag.IntVar(&b.Nodes, "nodes", 20, "nodes in each member")
-	flag.IntVar(&b.Samples, "samples", 200, "workloads whose latency is measured, one at a time")
+	flag.IntVar(&b.Samples, "samples", 200, "workloads, or requests, whose latency is measured one at a time")
 	flag.IntVar(&b.Burst, "burst", 1000, "workloads in the burst")
 	flag.IntVar(&b.Live, "live", 100, "workloads that become ready, and fail over, on live members")
 	flag.IntVar(&b.Concurrency, "concurrency", 16, "workloads that the client submits at once")
 	flag.DurationVar(&b.Rest, "rest", 35*time.Second, "how long to count writes at rest")
 	list := flag.String("sources", "GlobalWorkload,Deployment", "what to ask the hub for; a Deployment is placed by a policy")
+	only := flag.String("suites", suiteNames(), "what to measure")
 	asJSON := flag.Bool("json", false, "print JSON in place of a table")
 	flag.Parse()
-	sources, err := parseSources(*list)
-	if err = errors.Join(err, b.validate(flag.Args())); err != nil {
+	chosen, unknown := parseSuites(*only)
+	var err error
+	b.sources, err = parseSources(*list)
+	if err = errors.Join(err, unknown, b.validate(flag.Args())); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
 	ctrllog.SetLogger(logr.Discard())
-	if err := b.run(sources, *asJSON); err != nil {
+	if err := b.run(chosen, *asJSON); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -78,22 +82,31 @@ func (s settings) validate(args []string) error {
 	return nil
 }
 
-func (b bench) run(sources []source, asJSON bool) error {
+func (b bench) run(chosen []suite, asJSON bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	r := report{Settings: b.settings, CPUs: runtime.NumCPU()}
-	for _, b.source = range sources {
-		figures, err := b.measure(ctx)
-		if err != nil {
-			return fmt.Errorf("%s: %w", b.source.name(), err)
+	for _, s := range chosen {
+		if err := s.run(b, ctx, &r); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
 		}
-		r.add(b.source.name(), figures)
 	}
 	write := r.writeTable
 	if asJSON {
 		write = r.writeJSON
 	}
 	return errors.Join(write(os.Stdout), r.misses())
+}
+
+func (b bench) runDelivery(ctx context.Context, r *report) error {
+	for _, b.source = range b.sources {
+		figures, err := b.measure(ctx)
+		if err != nil {
+			return fmt.Errorf("%s: %w", b.source.name(), err)
+		}
+		r.add(b.source.name(), figures)
+	}
+	return nil
 }
 
 func (b bench) measure(ctx context.Context) ([]figure, error) {
