@@ -103,6 +103,10 @@ type ClusterRegistrationSpec struct {
 	// Cost makes a cheaper member score better than an otherwise equal one.
 	// +optional
 	Cost *Cost `json:"cost,omitempty"`
+
+	// CapacityCeiling lets nodes that the member's autoscaler can add count as room.
+	// +optional
+	CapacityCeiling *CapacityCeiling `json:"capacityCeiling,omitempty"`
 }
 
 // SecretReference names a Secret in atoll-system.

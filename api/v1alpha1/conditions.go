@@ -36,6 +36,8 @@ const (
 	ReasonFailedOver          = "FailedOver"
 	ReasonFailedBack          = "FailedBack"
 	ReasonEvicted             = "Evicted"
+	ReasonRescheduled         = "Rescheduled"
+	ReasonPreempted           = "Preempted"
 	ReasonPlacementChanged    = "PlacementChanged"
 	ReasonRequirementsChanged = "RequirementsChanged"
 )
@@ -45,6 +47,9 @@ const (
 	ReasonNoMatchingCluster    = "NoMatchingCluster"
 	ReasonNoAvailableCluster   = "NoAvailableCluster"
 	ReasonInsufficientCapacity = "InsufficientCapacity"
+	ReasonQuotaExceeded        = "QuotaExceeded"
+	ReasonPreempting           = "Preempting"
+	ReasonSchedulingSuspended  = "SchedulingSuspended"
 	ReasonPriorityClassMissing = "PriorityClassMissing"
 	ReasonInvalidSpec          = "InvalidSpec"
 	ReasonBindingRefused       = "BindingRefused"
@@ -59,6 +64,9 @@ const (
 	ReasonProgressing   = "Progressing"
 	ReasonMoving        = "Moving"
 	ReasonClusterSilent = "ClusterSilent"
+	ReasonUnschedulable = "Unschedulable"
+	ReasonUnhealthy     = "Unhealthy"
+	ReasonNoRoomToSurge = "NoRoomToSurge"
 	ReasonDeleting      = "Deleting"
 	ReasonFinished      = "Finished"
 	ReasonFailed        = "Failed"
@@ -73,4 +81,10 @@ const (
 	ReasonKindNotFound   = "KindNotFound"
 	ReasonKindNotAllowed = "KindNotAllowed"
 	ReasonKindNotWatched = "KindNotWatched"
+)
+
+// Reasons of a FleetQuota's Ready condition, which is true either way.
+const (
+	ReasonWithinQuota = "WithinQuota"
+	ReasonOverQuota   = "OverQuota"
 )

@@ -80,15 +80,28 @@ type Placement struct {
 	// +optional
 	MaxClusters *int32 `json:"maxClusters,omitempty"`
 
+	// AllOrNothing places replicas only when all that wait can be placed at once.
+	// +optional
+	AllOrNothing bool `json:"allOrNothing,omitempty"`
+
 	// Failover places an unhealthy cluster's replicas elsewhere. By default it
 	// does so 15s after the start of the outage.
 	// +optional
-	Failover *Trigger `json:"failover,omitempty"`
+	Failover *Failover `json:"failover,omitempty"`
 
 	// Failback returns them. By default it does so once the cluster has been
 	// healthy for 2m, and waits twice as long after each flap.
 	// +optional
 	Failback *Trigger `json:"failback,omitempty"`
+
+	// Reschedule places replicas elsewhere that a healthy cluster cannot schedule,
+	// or keeps refusing. By default it does so after 1m.
+	// +optional
+	Reschedule *Reschedule `json:"reschedule,omitempty"`
+
+	// Suspend stops scheduling, delivery or both.
+	// +optional
+	Suspend *Suspend `json:"suspend,omitempty"`
 
 	// Rollout stages changes. Without it, every cluster gets a change at once.
 	// +optional

@@ -24,6 +24,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ClusterPropagationPolicy{}, &ClusterPropagationPolicyList{},
 		&OverridePolicy{}, &OverridePolicyList{},
 		&ClusterOverridePolicy{}, &ClusterOverridePolicyList{},
+		&FleetQuota{}, &FleetQuotaList{},
 		&ResourceInterpreter{}, &ResourceInterpreterList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

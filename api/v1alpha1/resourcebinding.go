@@ -112,6 +112,24 @@ type ResourceBindingSpec struct {
 	// +optional
 	Displaced *Displacement `json:"displaced,omitempty"`
 
+	// Limits keep replicas from returning to members that did not run them.
+	// +listType=atomic
+	// +optional
+	Limits []Limit `json:"limits,omitempty"`
+
+	// Nomination is set while room is being freed for this binding.
+	// +optional
+	Nomination *Nomination `json:"nomination,omitempty"`
+
+	// Evictions are the replicas that it has lately given up to more urgent work.
+	// +listType=atomic
+	// +optional
+	Evictions []Eviction `json:"evictions,omitempty"`
+
+	// Suspended names the members to which nothing is written.
+	// +optional
+	Suspended DeliverySuspension `json:"suspended,omitzero"`
+
 	// LastMove says why replicas last went from one cluster to another.
 	// +optional
 	LastMove *Move `json:"lastMove,omitempty"`
@@ -256,7 +274,7 @@ type Displacement struct {
 
 // Move is one passage of replicas between clusters.
 type Move struct {
-	// Reason is FailedOver, FailedBack, Evicted, PlacementChanged or RequirementsChanged.
+	// Reason is FailedOver, FailedBack, Evicted, Rescheduled, Preempted, PlacementChanged or RequirementsChanged.
 	Reason string `json:"reason"`
 	// Message says how many went where.
 	Message string `json:"message"`

@@ -90,6 +90,96 @@ spec:
                 maxItems: 1024
                 type: array
                 x-kubernetes-list-type: set
+              capacityCeiling:
+                description: CapacityCeiling lets nodes that the member's autoscaler
+                  can add count as room.
+                properties:
+                  nodeGroups:
+                    description: NodeGroups are the sorts of node that it can add.
+                    items:
+                      description: NodeGroup is some like nodes, of which there may
+                        be none yet.
+                      properties:
+                        allocatable:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            minimum: 0
+                            pattern: ^\+?([0-9]{1,19}(\.[0-9]{0,19})?|\.[0-9]{1,19})([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                            x-kubernetes-int-or-string: true
+                          description: |-
+                            Allocatable is what a new node has left for workloads, once its DaemonSets
+                            run. Without "pods" it takes 110.
+                          maxProperties: 32
+                          minProperties: 1
+                          type: object
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels are those of a new node. A node that
+                            has them all is one of the group.
+                          maxProperties: 64
+                          minProperties: 1
+                          type: object
+                        maxNodes:
+                          description: MaxNodes is the most that the group can have,
+                            with those that it has now.
+                          format: int32
+                          maximum: 5000
+                          minimum: 0
+                          type: integer
+                        taints:
+                          description: Taints are those of a new node.
+                          items:
+                            description: |-
+                              The node this Taint is attached to has the "effect" on
+                              any pod that does not tolerate the Taint.
+                            properties:
+                              effect:
+                                description: |-
+                                  Required. The effect of the taint on pods
+                                  that do not tolerate the taint.
+                                  Valid effects are NoSchedule, PreferNoSchedule and NoExecute.
+                                type: string
+                              key:
+                                description: Required. The taint key to be applied
+                                  to a node.
+                                type: string
+                              timeAdded:
+                                description: TimeAdded represents the time at which
+                                  the taint was added.
+                                format: date-time
+                                type: string
+                              value:
+                                description: The taint value corresponding to the
+                                  taint key.
+                                type: string
+                            required:
+                            - effect
+                            - key
+                            type: object
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - allocatable
+                      - labels
+                      - maxNodes
+                      type: object
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  provisioningTimeout:
+                    description: |-
+                      ProvisioningTimeout is how long a pod may wait for a new node before its
+                      replica is placed elsewhere. The default is 10m.
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                required:
+                - nodeGroups
+                type: object
               clusterID:
                 description: |-
                   ClusterID is the UID of the member's kube-system namespace. When it is

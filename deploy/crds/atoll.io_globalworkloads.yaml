@@ -69,6 +69,10 @@ spec:
           spec:
             description: GlobalWorkloadSpec is what to run, how many, and where.
             properties:
+              allOrNothing:
+                description: AllOrNothing places replicas only when all that wait
+                  can be placed at once.
+                type: boolean
               clusterNames:
                 description: ClusterNames lists the clusters that may be used. Empty
                   means any.
@@ -162,6 +166,12 @@ spec:
                       Enabled turns the move on or off. Unset, it is on for what is stateless
                       and off for what is stateful.
                     type: boolean
+                  preemptAfter:
+                    description: |-
+                      PreemptAfter is how long the outage must last before those that find no
+                      free room may preempt. The default is 2m.
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
                 type: object
               image:
                 description: 'Image is the short form: a pod of one container.'
@@ -208,6 +218,28 @@ spec:
                 maximum: 1000000
                 minimum: 0
                 type: integer
+              reschedule:
+                description: |-
+                  Reschedule places replicas elsewhere that a healthy cluster cannot schedule,
+                  or keeps refusing. By default it does so after 1m.
+                properties:
+                  after:
+                    description: After is how long the change must last, such as 30s
+                      or 1h30m.
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  enabled:
+                    description: |-
+                      Enabled turns the move on or off. Unset, it is on for what is stateless
+                      and off for what is stateful.
+                    type: boolean
+                  unhealthyAfter:
+                    description: |-
+                      UnhealthyAfter also makes a workload leave a cluster where it has not been
+                      ready for this long, while it is ready in another. Unset, it stays.
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                type: object
               resources:
                 additionalProperties:
                   anyOf:
@@ -352,6 +384,28 @@ spec:
                 maximum: 2147483647
                 minimum: 1
                 type: integer
+              suspend:
+                description: Suspend stops scheduling, delivery or both.
+                properties:
+                  delivery:
+                    description: Delivery stops all writes to the object's copies,
+                      in every member.
+                    type: boolean
+                  deliveryTo:
+                    description: DeliveryTo does so in these members only.
+                    items:
+                      description: ClusterName is the name of a ClusterRegistration.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 1024
+                    type: array
+                    x-kubernetes-list-type: set
+                  scheduling:
+                    description: Scheduling keeps every share as it is, whatever happens.
+                      What has no cluster yet gets none.
+                    type: boolean
+                type: object
               template:
                 description: Template is a whole pod template, in place of image and
                   resources.

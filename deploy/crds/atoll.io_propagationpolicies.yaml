@@ -75,6 +75,10 @@ spec:
                 - IfIdentical
                 - Always
                 type: string
+              allOrNothing:
+                description: AllOrNothing places replicas only when all that wait
+                  can be placed at once.
+                type: boolean
               clusterNames:
                 description: ClusterNames lists the clusters that may be used. Empty
                   means any.
@@ -168,6 +172,12 @@ spec:
                       Enabled turns the move on or off. Unset, it is on for what is stateless
                       and off for what is stateful.
                     type: boolean
+                  preemptAfter:
+                    description: |-
+                      PreemptAfter is how long the outage must last before those that find no
+                      free room may preempt. The default is 2m.
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
                 type: object
               maxClusters:
                 description: MaxClusters bounds the number of clusters that hold a
@@ -223,6 +233,28 @@ spec:
                 - Hub
                 - Member
                 type: string
+              reschedule:
+                description: |-
+                  Reschedule places replicas elsewhere that a healthy cluster cannot schedule,
+                  or keeps refusing. By default it does so after 1m.
+                properties:
+                  after:
+                    description: After is how long the change must last, such as 30s
+                      or 1h30m.
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  enabled:
+                    description: |-
+                      Enabled turns the move on or off. Unset, it is on for what is stateless
+                      and off for what is stateful.
+                    type: boolean
+                  unhealthyAfter:
+                    description: |-
+                      UnhealthyAfter also makes a workload leave a cluster where it has not been
+                      ready for this long, while it is ready in another. Unset, it stays.
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                type: object
               resourceSelectors:
                 description: ResourceSelectors select objects. An object needs to
                   match only one.
@@ -457,6 +489,28 @@ spec:
                 maximum: 2147483647
                 minimum: 1
                 type: integer
+              suspend:
+                description: Suspend stops scheduling, delivery or both.
+                properties:
+                  delivery:
+                    description: Delivery stops all writes to the object's copies,
+                      in every member.
+                    type: boolean
+                  deliveryTo:
+                    description: DeliveryTo does so in these members only.
+                    items:
+                      description: ClusterName is the name of a ClusterRegistration.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 1024
+                    type: array
+                    x-kubernetes-list-type: set
+                  scheduling:
+                    description: Scheduling keeps every share as it is, whatever happens.
+                      What has no cluster yet gets none.
+                    type: boolean
+                type: object
               tolerations:
                 description: Tolerations are for the taints of clusters. Those of
                   nodes go in the pod template.

@@ -500,6 +500,51 @@ spec:
                 - from
                 - home
                 type: object
+              evictions:
+                description: Evictions are the replicas that it has lately given up
+                  to more urgent work.
+                items:
+                  description: Eviction is the loss of some replicas in one member.
+                  properties:
+                    cluster:
+                      description: Cluster is the member.
+                      type: string
+                    id:
+                      description: ID lets it be carried out exactly once.
+                      type: string
+                    pods:
+                      description: Pods are those that are to go.
+                      items:
+                        description: PodReference names a pod in its binding's namespace.
+                        properties:
+                          name:
+                            description: Name is the pod's name.
+                            type: string
+                          uid:
+                            description: UID tells it from a later pod of that name.
+                            type: string
+                        required:
+                        - name
+                        - uid
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    replicas:
+                      description: Replicas is by how many the count falls.
+                      format: int32
+                      type: integer
+                    time:
+                      description: Time is when it was decided.
+                      format: date-time
+                      type: string
+                  required:
+                  - cluster
+                  - id
+                  - replicas
+                  - time
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               finished:
                 description: Finished records that end. The object is never delivered
                   again.
@@ -553,8 +598,8 @@ spec:
                     description: Message says how many went where.
                     type: string
                   reason:
-                    description: Reason is FailedOver, FailedBack, Evicted, PlacementChanged
-                      or RequirementsChanged.
+                    description: Reason is FailedOver, FailedBack, Evicted, Rescheduled,
+                      Preempted, PlacementChanged or RequirementsChanged.
                     type: string
                   time:
                     description: Time is when it was decided.
@@ -563,6 +608,150 @@ spec:
                 required:
                 - message
                 - reason
+                - time
+                type: object
+              limits:
+                description: Limits keep replicas from returning to members that did
+                  not run them.
+                items:
+                  description: Limit bounds the share of a member that has failed
+                    to run more.
+                  properties:
+                    cluster:
+                      description: Cluster is the member.
+                      type: string
+                    reason:
+                      description: Reason is Unschedulable, Refused or Unhealthy.
+                      type: string
+                    replicas:
+                      description: Replicas is how many it did run.
+                      format: int32
+                      type: integer
+                    time:
+                      description: Time is when the limit was set.
+                      format: date-time
+                      type: string
+                  required:
+                  - cluster
+                  - reason
+                  - replicas
+                  - time
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              nomination:
+                description: Nomination is set while room is being freed for this
+                  binding.
+                properties:
+                  clusters:
+                    description: Clusters are where the room is.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  seats:
+                    description: Seats is the room that is held. It is unset once
+                      the replicas have their shares.
+                    items:
+                      description: Seat is room on one node.
+                      properties:
+                        cluster:
+                          description: Cluster is the member.
+                          type: string
+                        node:
+                          description: Node is the node.
+                          type: string
+                        requests:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          description: Requests is how much is held.
+                          type: object
+                      required:
+                      - cluster
+                      - node
+                      - requests
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  time:
+                    description: Time is when it was made, or when the room had become
+                      free.
+                    format: date-time
+                    type: string
+                  victims:
+                    description: Victims is what other bindings are to give up.
+                    items:
+                      description: Victim asks another binding for some of its replicas.
+                      properties:
+                        cluster:
+                          description: Cluster is the member.
+                          type: string
+                        id:
+                          description: ID lets it be carried out exactly once.
+                          type: string
+                        pods:
+                          description: Pods are those that are to go.
+                          items:
+                            description: PodReference names a pod in its binding's
+                              namespace.
+                            properties:
+                              name:
+                                description: Name is the pod's name.
+                                type: string
+                              uid:
+                                description: UID tells it from a later pod of that
+                                  name.
+                                type: string
+                            required:
+                            - name
+                            - uid
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        replicas:
+                          description: Replicas is by how many the count falls.
+                          format: int32
+                          type: integer
+                        source:
+                          description: Source is that binding's source.
+                          properties:
+                            apiVersion:
+                              description: APIVersion is the object's group and version.
+                              type: string
+                            kind:
+                              description: Kind is the object's kind.
+                              type: string
+                            name:
+                              description: Name is the object's name.
+                              type: string
+                            namespace:
+                              description: Namespace is unset for a cluster-scoped
+                                object.
+                              type: string
+                          required:
+                          - apiVersion
+                          - kind
+                          - name
+                          type: object
+                        time:
+                          description: Time is when it was decided.
+                          format: date-time
+                          type: string
+                      required:
+                      - cluster
+                      - id
+                      - replicas
+                      - source
+                      - time
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - clusters
                 - time
                 type: object
               onDeletion:
@@ -783,6 +972,24 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              suspended:
+                description: Suspended names the members to which nothing is written.
+                properties:
+                  delivery:
+                    description: Delivery stops all writes to the object's copies,
+                      in every member.
+                    type: boolean
+                  deliveryTo:
+                    description: DeliveryTo does so in these members only.
+                    items:
+                      description: ClusterName is the name of a ClusterRegistration.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 1024
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
               target:
                 description: Target is the object that each chosen member gets.
                 properties:

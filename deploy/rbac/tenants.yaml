@@ -16,7 +16,7 @@ rules:
     resources: [globalworkloads/scale]
     verbs: [get, update, patch]
   - apiGroups: [atoll.io]
-    resources: [resourcebindings]
+    resources: [resourcebindings, fleetquotas]
     verbs: [get, list, watch]
   - apiGroups: [cluster.atoll.io]
     resources: [works]
@@ -31,7 +31,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [atoll.io]
-    resources: [globalworkloads, propagationpolicies, overridepolicies, resourcebindings]
+    resources: [globalworkloads, propagationpolicies, overridepolicies, resourcebindings, fleetquotas]
     verbs: [get, list, watch]
   - apiGroups: [atoll.io]
     resources: [globalworkloads/scale]

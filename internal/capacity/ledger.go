@@ -9,7 +9,9 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
@@ -18,6 +20,8 @@ type Claim struct {
 	Owner Owner
 	// Pods is by member, and includes the replicas that are leaving.
 	Pods map[string][]Pods
+	// Seats is by member too: room that is being freed for it.
+	Seats map[string][]v1alpha1.Seat
 }
 
 // Pods is a number of pods of one shape.
@@ -85,6 +89,7 @@ func (l *Ledger) Attach(cluster string, table *Table) {
 		}
 		for key, claim := range l.claims {
 			table.charge(key, claim.Owner, nil, claim.Pods[cluster])
+			table.hold(key, claim.Seats[cluster])
 		}
 		table.unsound = true // They were seated in the map's order.
 		return true
@@ -105,20 +110,16 @@ func (l *Ledger) Set(key types.NamespacedName, claim Claim) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	previous := l.claims[key]
-	charge := func(cluster string) {
+	clusters := sets.KeySet(previous.Pods).Union(sets.KeySet(claim.Pods)).Union(sets.KeySet(previous.Seats)).Union(sets.KeySet(claim.Seats))
+	for cluster := range clusters {
 		if table := l.tables[cluster]; table != nil {
-			table.update(func() bool { return table.charge(key, claim.Owner, previous.Pods[cluster], claim.Pods[cluster]) })
+			table.update(func() bool {
+				released := table.hold(key, claim.Seats[cluster])
+				return table.charge(key, claim.Owner, previous.Pods[cluster], claim.Pods[cluster]) || released
+			})
 		}
 	}
-	for cluster := range previous.Pods {
-		if _, stays := claim.Pods[cluster]; !stays {
-			charge(cluster)
-		}
-	}
-	for cluster := range claim.Pods {
-		charge(cluster)
-	}
-	if l.claims[key] = claim; len(claim.Pods) == 0 {
+	if l.claims[key] = claim; len(claim.Pods)+len(claim.Seats) == 0 {
 		delete(l.claims, key)
 	}
 }

@@ -1,8 +1,10 @@
 package capacity
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -23,6 +25,9 @@ type Pod struct {
 	owner       Owner
 	requests    []amount
 	terminating bool
+	uid         types.UID
+	// goneBy is when a terminating pod's grace ends.
+	goneBy time.Time
 }
 
 // TrimPod reduces a bound, unfinished pod to what the ledger keeps.
@@ -33,6 +38,8 @@ func TrimPod(pod *corev1.Pod) Pod {
 		owner:       ownerOf(pod),
 		requests:    podAmounts(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{UseStatusResources: true})),
 		terminating: pod.DeletionTimestamp != nil,
+		uid:         pod.UID,
+		goneBy:      cmp.Or(pod.DeletionTimestamp, &metav1.Time{}).Time,
 	}
 }
 

@@ -39,7 +39,17 @@ func (h *holding) add(n *node, requests []entry, count int32) {
 	h.total.add(requests, int64(count))
 }
 
-func (t *Table) holding(key types.NamespacedName, owner Owner) (h holding) {
+// holding returns a binding's replicas, and the room that is held for it.
+func (t *Table) holding(key types.NamespacedName, owner Owner) holding {
+	h := t.replicasOf(key, owner)
+	for _, held := range t.holds[key] {
+		h.add(held.node, held.requests, 1)
+		h.total.add(held.requests, -1) // The totals do not bear holds.
+	}
+	return h
+}
+
+func (t *Table) replicasOf(key types.NamespacedName, owner Owner) (h holding) {
 	tn := t.tenants[owner]
 	if tn == nil {
 		return h
@@ -70,12 +80,27 @@ func (t *Table) room(key types.NamespacedName, owner Owner, shape *Shape, limit 
 	return t.count(shape, t.entries(shape.requests, +1), t.holding(key, owner), limit)
 }
 
-// roomForAll counts each component, the hardest to place first, in the room that
-// those before it would leave.
+// roomForAll counts one copy of all the pods, or none.
 func (t *Table) roomForAll(key types.NamespacedName, owner Owner, all []Pods) placement.Room {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.reseat()
+	whole, own := placement.Room{Fits: 1, Comfortable: 1}, t.holding(key, owner)
+	t.pack(all, &own, func(pods Pods, _ []entry, room placement.Room) {
+		whole.Utilization = max(whole.Utilization, room.Utilization)
+		if room.Fits < pods.Count {
+			whole.Fits, whole.Shortfall = 0, room.Shortfall
+		}
+		if room.Comfortable < pods.Count {
+			whole.Comfortable = 0
+		}
+	}, nil)
+	return whole
+}
+
+// pack counts each component, the hardest to place first, in the room that those
+// before it would leave, and stops at one that does not fit. put, if set, is told where the pods would go.
+func (t *Table) pack(all []Pods, own *holding, counted func(Pods, []entry, placement.Room), put func(Pods, *node, int32)) {
 	all = slices.DeleteFunc(slices.Clone(all), func(pods Pods) bool { return pods.Count == 0 })
 	requests := map[*Shape][]entry{}
 	for _, pods := range all {
@@ -85,22 +110,17 @@ func (t *Table) roomForAll(key types.NamespacedName, owner Owner, all []Pods) pl
 	slices.SortStableFunc(all, func(a, b Pods) int {
 		return cmp.Compare(fits(t.allocatable, nil, requests[a.Shape]), fits(t.allocatable, nil, requests[b.Shape]))
 	})
-
-	whole, own := placement.Room{Fits: 1, Comfortable: 1}, t.holding(key, owner)
 	for i, pods := range all {
-		room := t.count(pods.Shape, requests[pods.Shape], own, pods.Count)
-		whole.Utilization = max(whole.Utilization, room.Utilization)
-		if room.Fits < pods.Count {
-			return placement.Room{Utilization: whole.Utilization, Shortfall: room.Shortfall}
+		room := t.count(pods.Shape, requests[pods.Shape], *own, pods.Count)
+		if counted(pods, requests[pods.Shape], room); room.Fits < pods.Count || i == len(all)-1 && put == nil {
+			return
 		}
-		if room.Comfortable < pods.Count {
-			whole.Comfortable = 0
-		}
-		if i < len(all)-1 {
-			t.deal(pods.Shape, requests[pods.Shape], own, pods.Count, func(n *node, count int32) { own.add(n, requests[pods.Shape], -count) })
-		}
+		t.deal(pods.Shape, requests[pods.Shape], *own, pods.Count, func(n *node, count int32) {
+			if own.add(n, requests[pods.Shape], -count); put != nil {
+				put(pods, n, count)
+			}
+		})
 	}
-	return whole
 }
 
 func (t *Table) count(shape *Shape, requests []entry, own holding, limit int32) placement.Room {

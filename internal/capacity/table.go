@@ -49,6 +49,7 @@ type node struct {
 	used  vector // by pods
 	free  vector // allocatable, less pods and seats
 	pods  int
+	holds int
 	seats int32
 }
 
@@ -58,12 +59,14 @@ type Table struct {
 	mu      sync.Mutex
 	changed func(freed bool)
 
-	columns []column
-	rows    []*node // the nodes that exist, by name
-	nodes   map[string]*node
-	pods    map[types.NamespacedName]*Pod
-	tenants map[Owner]*tenant
-	claims  map[types.NamespacedName]*reservation
+	columns     []column
+	rows        []*node // the nodes that exist, by name
+	nodes       map[string]*node
+	pods        map[types.NamespacedName]*Pod
+	tenants     map[Owner]*tenant
+	claims      map[types.NamespacedName]*reservation
+	holds       map[types.NamespacedName][]hold
+	terminating map[*Pod]struct{}
 
 	// Totals over the schedulable nodes, and of all replicas without a pod.
 	allocatable, used, reserved vector
@@ -82,11 +85,13 @@ type tenant struct {
 // NewTable returns an empty table.
 func NewTable() *Table {
 	return &Table{
-		changed: func(bool) {},
-		nodes:   map[string]*node{},
-		pods:    map[types.NamespacedName]*Pod{},
-		tenants: map[Owner]*tenant{},
-		claims:  map[types.NamespacedName]*reservation{},
+		changed:     func(bool) {},
+		nodes:       map[string]*node{},
+		pods:        map[types.NamespacedName]*Pod{},
+		tenants:     map[Owner]*tenant{},
+		claims:      map[types.NamespacedName]*reservation{},
+		holds:       map[types.NamespacedName][]hold{},
+		terminating: map[*Pod]struct{}{},
 	}
 }
 
@@ -181,7 +186,7 @@ func (t *Table) setNode(name string, next Node) (changed bool) {
 }
 
 func (t *Table) tidyNode(name string) {
-	if n := t.nodes[name]; n.object == nil && n.pods == 0 {
+	if n := t.nodes[name]; n.object == nil && n.pods == 0 && n.holds == 0 {
 		delete(t.nodes, name)
 	}
 }
@@ -225,13 +230,15 @@ func (t *Table) ReplacePods(pods []Pod) {
 
 func (t *Table) setPod(p *Pod) (freed bool) {
 	if old := t.pods[p.key]; old != nil {
-		if old.node == p.node && old.owner == p.owner && old.terminating == p.terminating && slices.Equal(old.requests, p.requests) {
+		if old.uid == p.uid && old.node == p.node && old.owner == p.owner && old.terminating == p.terminating && slices.Equal(old.requests, p.requests) {
 			return false
 		}
-		freed = old.node != p.node || !covers(p.requests, old.requests)
+		freed = old.node != p.node || p.terminating && !old.terminating || !covers(p.requests, old.requests)
 		t.removePod(old)
 	}
-	t.pods[p.key] = p
+	if t.pods[p.key] = p; p.terminating {
+		t.terminating[p] = struct{}{}
+	}
 	t.tenant(p.owner).pods[p] = struct{}{}
 	t.countPod(p, +1)
 	return freed
@@ -242,6 +249,7 @@ func (t *Table) removePod(p *Pod) (freed bool) {
 		return false
 	}
 	delete(t.pods, p.key)
+	delete(t.terminating, p)
 	delete(t.tenants[p.owner].pods, p)
 	t.countPod(p, -1)
 	t.tidyTenant(p.owner)

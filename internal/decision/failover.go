@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -40,7 +41,7 @@ func (d *decider) judgeHealth() {
 		if m.Health == placement.Healthy || m.Since.IsZero() {
 			continue
 		}
-		after, enabled := trigger(d.Demand.Rules.Failover, defaultFailoverAfter)
+		after, enabled := trigger(&cmp.Or(d.Demand.Rules.Failover, &v1alpha1.Failover{}).Trigger, defaultFailoverAfter)
 		if m.Unregistered {
 			// An unjoined member is not coming back, so the workload's own setting has no say.
 			after, enabled = defaultFailoverAfter, true

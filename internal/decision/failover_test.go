@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -29,7 +30,7 @@ func TestFailoverTiming(t *testing.T) {
 		"no grace for a later outage":  {trigger: after(time.Second), reconnected: time.Second, want: time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, "abc", 6, v1alpha1.Placement{Failover: e.trigger})
+			w := newWorld(t, "abc", 6, v1alpha1.Placement{Failover: &v1alpha1.Failover{Trigger: *cmp.Or(e.trigger, &v1alpha1.Trigger{})}})
 			w.fail("a")
 			w.member("a").Since, w.Reconnected = w.Now.Add(-e.silent), w.Now.Add(-e.reconnected)
 			w.due(e.want)
@@ -43,7 +44,7 @@ func TestFailoverTiming(t *testing.T) {
 
 func TestNoFailover(t *testing.T) {
 	t.Run("when it is off", func(t *testing.T) {
-		w := newWorld(t, "ab", 4, v1alpha1.Placement{Failover: never()})
+		w := newWorld(t, "ab", 4, v1alpha1.Placement{Failover: &v1alpha1.Failover{Trigger: *never()}})
 		w.lose("a")
 		w.rests("a=2 b=2")
 	})
@@ -211,7 +212,7 @@ func TestFailbackWaitsItsTurn(t *testing.T) {
 }
 
 func TestAnUnjoinedMemberIsReplacedAndItsCopyLeftRunning(t *testing.T) {
-	w := newWorld(t, "ab", 4, v1alpha1.Placement{Failover: never()})
+	w := newWorld(t, "ab", 4, v1alpha1.Placement{Failover: &v1alpha1.Failover{Trigger: *never()}})
 	w.unjoin("a")
 	w.due(15 * time.Second)
 	w.next("b=4", failedOver)

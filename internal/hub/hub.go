@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
@@ -39,6 +40,8 @@ type Hub struct {
 	Bindings        *Store[*v1alpha1.ResourceBinding]
 	Removals        *Store[*v1alpha1.PendingRemoval]
 	PriorityClasses *Store[*schedulingv1.PriorityClass]
+	Quotas          *Store[*v1alpha1.FleetQuota]
+	Budgets         *Store[*policyv1.PodDisruptionBudget]
 }
 
 // New returns a Hub whose stores are empty until Sync. informers must confine
@@ -65,6 +68,8 @@ func New(ctx context.Context, config *rest.Config, live client.Client, untyped d
 		Bindings:        NewStore[*v1alpha1.ResourceBinding](),
 		Removals:        NewStore[*v1alpha1.PendingRemoval](),
 		PriorityClasses: NewStore[*schedulingv1.PriorityClass](),
+		Quotas:          NewStore[*v1alpha1.FleetQuota](),
+		Budgets:         NewStore[*policyv1.PodDisruptionBudget](),
 	}, nil
 }
 
@@ -78,6 +83,12 @@ func (h *Hub) Sync(ctx context.Context) error {
 		return err
 	}
 	if err := h.PriorityClasses.Follow(ctx, h.Informers, &schedulingv1.PriorityClass{}); err != nil {
+		return err
+	}
+	if err := h.Quotas.Follow(ctx, h.Informers, &v1alpha1.FleetQuota{}); err != nil {
+		return err
+	}
+	if err := h.Budgets.Follow(ctx, h.Informers, &policyv1.PodDisruptionBudget{}); err != nil {
 		return err
 	}
 	if err := h.Removals.Follow(ctx, h.Informers, &v1alpha1.PendingRemoval{}); err != nil {

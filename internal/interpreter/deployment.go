@@ -1,6 +1,8 @@
 package interpreter
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -59,6 +61,9 @@ func (deployment) Observe(live []byte) (Observation, error) {
 	if o.Observed && failed && !done {
 		o.State = v1alpha1.CopyFailed
 	}
+	o.Refusing = slices.ContainsFunc(status.Conditions, func(c appsv1.DeploymentCondition) bool {
+		return c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue
+	})
 	return observeCounts(o, c)
 }
 

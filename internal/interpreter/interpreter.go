@@ -77,6 +77,10 @@ type Observation struct {
 	Observed bool
 	// Finished is set when an object that runs once has ended, well or not.
 	Finished bool
+	// Refusing is set while the member refuses to make its pods, as under a quota.
+	Refusing bool
+	// Progressed is set once a pod of an object that runs once has ended.
+	Progressed bool
 	// Ready is the ready count that the member reports, and Serving the count
 	// that can be relied on under the present spec. An object that is not
 	// Divisible counts as one replica: ready when its State is, or while it runs.

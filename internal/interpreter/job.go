@@ -73,8 +73,10 @@ func (job) Observe(live []byte) (Observation, error) {
 		return Observation{}, err
 	}
 	status := object.Status
+	uncounted := ptr.Deref(status.UncountedTerminatedPods, batchv1.UncountedTerminatedPods{})
 	status.UncountedTerminatedPods = nil
 	o := object.judge(false, "")
+	o.Progressed = status.Succeeded+status.Failed > 0 || len(uncounted.Succeeded)+len(uncounted.Failed) > 0
 	// A Job has no observedGeneration. Its controller starts it or marks it suspended.
 	o.Observed = status.StartTime != nil || len(status.Conditions) > 0
 	if failure := jobCondition(status, batchv1.JobFailed); failure != nil {

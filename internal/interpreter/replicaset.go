@@ -28,7 +28,9 @@ func (replicaSet) Observe(live []byte) (Observation, error) {
 	}
 	// A ReplicaSet never replaces a pod for its template, so each counts as updated.
 	c := counts{ptr.Deref(object.Spec.Replicas, 1), status.Replicas, status.Replicas, status.ReadyReplicas, status.AvailableReplicas}
-	return observeCounts(object.judgeAt(status.ObservedGeneration, c.Replicas == c.Wanted && c.Available == c.Wanted, cause), c)
+	o := object.judgeAt(status.ObservedGeneration, c.Replicas == c.Wanted && c.Available == c.Wanted, cause)
+	o.Refusing = cause != ""
+	return observeCounts(o, c)
 }
 
 func (replicaSet) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map[string]any, error) {

@@ -53,7 +53,7 @@ func (c *conversion) failover(in failover, at *field.Path, out *v1alpha1.Placeme
 	switch in.Cluster.PurgeMode {
 	case "", "Gracefully":
 		if out.Failover == nil {
-			out.Failover = &v1alpha1.Trigger{}
+			out.Failover = &v1alpha1.Failover{}
 		}
 		if out.Failover.Enabled == nil {
 			out.Failover.Enabled = new(true)
@@ -100,7 +100,7 @@ func (c *conversion) outageToleration(t corev1.Toleration, at *field.Path, out *
 		}
 	}
 	if out.Failover == nil {
-		out.Failover = &v1alpha1.Trigger{}
+		out.Failover = &v1alpha1.Failover{}
 	}
 	if t.TolerationSeconds == nil {
 		out.Failover.Enabled = new(false)

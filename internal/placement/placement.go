@@ -38,7 +38,12 @@ type Cluster struct {
 	Excused bool
 	// Price is the hourly cost of one replica, or nil when none is declared.
 	Price *float64
-	Room  Room
+	// Charge is what one replica here takes of each of the demand's allowances.
+	Charge []int64
+	// Cap, if set, is the largest share that the cluster is trusted to run. What
+	// it holds beyond that ought to move.
+	Cap  *int32
+	Room Room
 }
 
 // ComfortablePercent is how full a cluster may be before it has no headroom.
@@ -63,6 +68,9 @@ type Room struct {
 type Shortfall struct {
 	Resource corev1.ResourceName
 	Amount   resource.Quantity
+	// Cause is set when the limit is not the nodes' free room, in words with no
+	// amount in them, such as "ResourceQuota team allows no more cpu".
+	Cause string
 }
 
 // Shares maps clusters' names to replicas. It holds no zeros.
@@ -93,6 +101,9 @@ type Demand struct {
 	// present share is no longer known to fit.
 	Resized bool
 
+	// Allowances bound the sums of the shares' charges. Shares that are there
+	// already stay even beyond them.
+	Allowances []Allowance
 	// Anchor says what may take replicas away from a cluster that holds them.
 	Anchor Anchor
 	// Familiar are clusters that hold no share but may hold its data. They rank as holders do.
@@ -101,6 +112,13 @@ type Demand struct {
 	// Duplicate. With FollowsOnly no other does.
 	Follows     []string
 	FollowsOnly bool
+}
+
+// Allowance is how much of something a demand may take, such as what a quota leaves it.
+type Allowance struct {
+	// Name is for messages, such as "cpu of FleetQuota team".
+	Name   string
+	Amount int64
 }
 
 // Anchor is how firmly replicas are tied to their clusters.
@@ -126,6 +144,8 @@ type Plan struct {
 	Anchored int32
 	// Cramped is set when more room could give a different plan.
 	Cramped bool
+	// OverQuota names the allowance that has stopped replicas for which there is room, if any.
+	OverQuota string
 	// Deferred is set when a move was skipped, since only a part of it fits and
 	// that would exceed maxClusters.
 	Deferred bool

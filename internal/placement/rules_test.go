@@ -19,7 +19,7 @@ func TestHashIsPinned(t *testing.T) {
 		"defaults":             {want: defaults},
 		"the default strategy": {v1alpha1.Placement{PlacementStrategy: v1alpha1.Spread}, defaults},
 		"tolerations and timers": {v1alpha1.Placement{
-			Tolerations: []v1alpha1.Toleration{{Key: "k"}}, Failover: &v1alpha1.Trigger{Enabled: new(false)}, Failback: &v1alpha1.Trigger{Enabled: new(false)},
+			Tolerations: []v1alpha1.Toleration{{Key: "k"}}, Failover: &v1alpha1.Failover{Trigger: v1alpha1.Trigger{Enabled: new(false)}}, Failback: &v1alpha1.Trigger{Enabled: new(false)},
 		}, defaults},
 		"names":            {v1alpha1.Placement{ClusterNames: []string{"a", "b"}}, "0196853cc7da"},
 		"names, reordered": {v1alpha1.Placement{ClusterNames: []string{"b", "a"}}, "0196853cc7da"},

@@ -87,7 +87,7 @@ func TestRulesAreFittedToTheKind(t *testing.T) {
 		strategy       v1alpha1.PlacementStrategy
 		anchored, once bool
 	}
-	timer := v1alpha1.Placement{Failover: &v1alpha1.Trigger{After: &metav1.Duration{}}}
+	timer := v1alpha1.Placement{Failover: &v1alpha1.Failover{Trigger: v1alpha1.Trigger{After: &metav1.Duration{}}}}
 	for name, e := range map[string]struct {
 		object    string
 		placement v1alpha1.Placement
@@ -97,7 +97,7 @@ func TestRulesAreFittedToTheKind(t *testing.T) {
 		"a timer is no consent": {"apiVersion: apps/v1, kind: StatefulSet, spec: {" + pod + "}", timer, traits{strategy: v1alpha1.Spread, anchored: true}},
 		"consent": {
 			"apiVersion: apps/v1, kind: StatefulSet, spec: {" + pod + "}",
-			v1alpha1.Placement{Failover: &v1alpha1.Trigger{Enabled: new(true)}}, traits{strategy: v1alpha1.Spread},
+			v1alpha1.Placement{Failover: &v1alpha1.Failover{Trigger: v1alpha1.Trigger{Enabled: new(true)}}}, traits{strategy: v1alpha1.Spread},
 		},
 		"a Job is not duplicated": {
 			"apiVersion: batch/v1, kind: Job, spec: {" + pod + "}",

@@ -30,7 +30,8 @@ func (e *evaluation) readRules() (err error) {
 		p.PlacementStrategy = v1alpha1.Spread
 	}
 	if d.Needs.Stateful && !isWorkload(d.Source) {
-		p.Failover, p.Failback = offUnlessEnabled(p.Failover), offUnlessEnabled(p.Failback)
+		p.Failover = new(*cmp.Or(p.Failover, &v1alpha1.Failover{}))
+		p.Failover.Trigger, p.Failback = *offUnlessEnabled(&p.Failover.Trigger), offUnlessEnabled(p.Failback)
 		d.Anchored = !*p.Failover.Enabled
 	}
 	if d.Rules, err = placement.Compile(p); err != nil {

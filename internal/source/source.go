@@ -57,6 +57,10 @@ type Demand struct {
 	FollowsOnly bool
 	Rollout     decision.Rollout
 
+	// Suspend joins what its placement and its annotations ask for. HeldBy is the hold annotation's value.
+	Suspend v1alpha1.Suspend
+	HeldBy  string
+
 	// PriorityClassName names a class on the hub. RequiresClass is set when it must exist.
 	PriorityClassName string
 	RequiresClass     bool
