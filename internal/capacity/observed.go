@@ -15,10 +15,12 @@ import (
 
 // Owner is the workload object in a member that pods belong to.
 type Owner struct {
-	Kind, Namespace, Name string
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
 }
 
-// Pod is what the ledger keeps of a pod that is bound to a node.
+// Pod is what the ledger keeps of a pod that has not finished.
 type Pod struct {
 	key         types.NamespacedName
 	node        string
@@ -28,9 +30,25 @@ type Pod struct {
 	uid         types.UID
 	// goneBy is when a terminating pod's grace ends.
 	goneBy time.Time
+	stuck  *Unschedulable
 }
 
-// TrimPod reduces a bound, unfinished pod to what the ledger keeps.
+// Unschedulable is kube-scheduler's finding that a pod fits on no node.
+type Unschedulable struct {
+	Since   metav1.Time `json:"since"`
+	Message string      `json:"message,omitempty"`
+}
+
+func unschedulable(pod *corev1.Pod) *Unschedulable {
+	for _, c := range pod.Status.Conditions {
+		if pod.Spec.NodeName == "" && c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse && c.Reason == corev1.PodReasonUnschedulable {
+			return &Unschedulable{c.LastTransitionTime, c.Message}
+		}
+	}
+	return nil
+}
+
+// TrimPod reduces an unfinished pod to what the ledger keeps.
 func TrimPod(pod *corev1.Pod) Pod {
 	return Pod{
 		key:         types.NamespacedName{Namespace: pod.Namespace, Name: pod.Name},
@@ -40,6 +58,7 @@ func TrimPod(pod *corev1.Pod) Pod {
 		terminating: pod.DeletionTimestamp != nil,
 		uid:         pod.UID,
 		goneBy:      cmp.Or(pod.DeletionTimestamp, &metav1.Time{}).Time,
+		stuck:       unschedulable(pod),
 	}
 }
 
@@ -70,13 +89,17 @@ func TrimNode(n *corev1.Node) Node {
 	ready := slices.ContainsFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool {
 		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
 	})
-	taints := slices.DeleteFunc(slices.Clone(n.Spec.Taints), func(t corev1.Taint) bool {
+	return NodeRecord{n.Name, n.Labels, n.Spec.Taints, n.Status.Allocatable, !ready, n.Spec.Unschedulable}.node()
+}
+
+func (r NodeRecord) node() Node {
+	taints := slices.DeleteFunc(slices.Clone(r.Taints), func(t corev1.Taint) bool {
 		return t.Effect == corev1.TaintEffectPreferNoSchedule
 	})
 	return Node{
-		object:      &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: n.Name, Labels: n.Labels}, Spec: corev1.NodeSpec{Taints: taints}},
-		allocatable: amounts(n.Status.Allocatable),
-		ready:       ready,
-		schedulable: ready && !n.Spec.Unschedulable,
+		object:      &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: r.Name, Labels: r.Labels}, Spec: corev1.NodeSpec{Taints: taints, Unschedulable: r.Cordoned}},
+		allocatable: amounts(r.Allocatable),
+		ready:       !r.NotReady,
+		schedulable: !r.NotReady && !r.Cordoned,
 	}
 }

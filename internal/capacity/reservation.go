@@ -27,7 +27,7 @@ type reservation struct {
 // fulfilledBy leaves out the smaller pods of an earlier revision: those that
 // will replace them need room of their own.
 func (r *reservation) fulfilledBy(p *Pod) bool {
-	return !p.terminating && covers(p.requests, r.shape.requests)
+	return p.node != "" && !p.terminating && covers(p.requests, r.shape.requests)
 }
 
 // reserve sets how many replicas a binding has here.

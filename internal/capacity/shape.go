@@ -64,6 +64,14 @@ func (a amount) quantity() resource.Quantity {
 	return *resource.NewQuantity(a.value, resource.DecimalSI)
 }
 
+func listOf(amounts []amount) corev1.ResourceList {
+	list := make(corev1.ResourceList, len(amounts))
+	for _, a := range amounts {
+		list[a.name] = a.quantity()
+	}
+	return list
+}
+
 // covers reports whether have is at least want in every resource.
 func covers(have, want []amount) bool {
 	for _, w := range want {
@@ -92,6 +100,9 @@ func NewShape(r v1alpha1.Requirements) *Shape {
 		constrained:  len(r.NodeSelector) > 0 || r.NodeAffinity != nil,
 	}
 }
+
+// Requests returns what one replica requests, with its pod slot and without any member's defaults.
+func (s *Shape) Requests() corev1.ResourceList { return listOf(s.requests) }
 
 // Exceeds reports whether a replica of this shape might not fit where one of the other does.
 func (s *Shape) Exceeds(other *Shape) bool {

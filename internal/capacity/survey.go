@@ -105,7 +105,7 @@ func (s *Survey) Occupants(key types.NamespacedName, owner Owner) (occupants []O
 		}
 	}
 	for p := range tn.pods {
-		if !p.terminating && !s.doomed(p.uid) {
+		if p.node != "" && !p.terminating && !s.doomed(p.uid) {
 			occupants = append(occupants, Occupant{Pod: v1alpha1.PodReference{Name: p.key.Name, UID: p.uid}, pod: p, node: p.node})
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
 
 // vector holds an amount of each resource, by a table's columns.
@@ -56,6 +58,11 @@ type node struct {
 // Table is the room on the nodes of one member. Its watches feed it, and an event
 // costs work in proportion to the one workload that it concerns, at most.
 type Table struct {
+	Quotas      *Shelf[Quota]
+	LimitRanges *Shelf[LimitRange]
+	Budgets     *Shelf[DisruptionBudget]
+
+	ceiling *v1alpha1.CapacityCeiling
 	mu      sync.Mutex
 	changed func(freed bool)
 
@@ -84,7 +91,7 @@ type tenant struct {
 
 // NewTable returns an empty table.
 func NewTable() *Table {
-	return &Table{
+	t := &Table{
 		changed:     func(bool) {},
 		nodes:       map[string]*node{},
 		pods:        map[types.NamespacedName]*Pod{},
@@ -93,6 +100,10 @@ func NewTable() *Table {
 		holds:       map[types.NamespacedName][]hold{},
 		terminating: map[*Pod]struct{}{},
 	}
+	t.Quotas = newShelf(t, func(_ string, before, _ *Quota) bool { return before != nil })
+	t.LimitRanges = newShelf(t, func(string, *LimitRange, *LimitRange) bool { return true })
+	t.Budgets = newShelf(t, budgetLoosened)
+	return t
 }
 
 // update makes a change, and reports it once the lock is released.
@@ -230,10 +241,10 @@ func (t *Table) ReplacePods(pods []Pod) {
 
 func (t *Table) setPod(p *Pod) (freed bool) {
 	if old := t.pods[p.key]; old != nil {
-		if old.uid == p.uid && old.node == p.node && old.owner == p.owner && old.terminating == p.terminating && slices.Equal(old.requests, p.requests) {
+		if old.uid == p.uid && old.node == p.node && old.owner == p.owner && old.terminating == p.terminating && slices.Equal(old.requests, p.requests) && equality.Semantic.DeepEqual(old.stuck, p.stuck) {
 			return false
 		}
-		freed = old.node != p.node || p.terminating && !old.terminating || !covers(p.requests, old.requests)
+		freed = old.node != "" && old.node != p.node || p.terminating && !old.terminating || !covers(p.requests, old.requests)
 		t.removePod(old)
 	}
 	if t.pods[p.key] = p; p.terminating {

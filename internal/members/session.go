@@ -29,8 +29,8 @@ import (
 	"github.com/atoll-fleet/atoll/internal/capacity"
 )
 
-// runningPods selects the pods that take up room on a node.
-const runningPods = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
+// runningPods selects the pods that take up room on a node, or wait for some.
+const runningPods = "status.phase!=Succeeded,status.phase!=Failed"
 
 // ErrNotServed means that a member has no API for a kind.
 var ErrNotServed = errors.New("the member does not serve this kind")
