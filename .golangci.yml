@@ -51,6 +51,7 @@ linters:
             - "**/internal/interpreter/podspec/*.go"
             - "**/internal/override/*.go"
             - "**/internal/placement/*.go"
+            - "**/internal/quota/*.go"
             - "**/internal/render/*.go"
             - "**/internal/selection/*.go"
             - "!$test"

@@ -1,7 +1,6 @@
 package v1alpha1
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -158,6 +157,17 @@ func (s *ResourceBindingSpec) RevisionOf(a Assignment) string {
 	return s.Revision
 }
 
+// ReplicaIn returns the pods that one replica runs in a member.
+func (s *ResourceBindingSpec) ReplicaIn(a Assignment) []Component {
+	switch {
+	case len(a.Overridden) > 0:
+		return a.Overridden
+	case s.Whole:
+		return s.Components
+	}
+	return []Component{{Replicas: 1, Requirements: s.Requirements}}
+}
+
 // ObjectReference names an object.
 type ObjectReference struct {
 	// APIVersion is the object's group and version.
@@ -190,23 +200,6 @@ func (r ObjectReference) String() string {
 		return r.Kind + " " + r.Name
 	}
 	return r.Kind + " " + r.Namespace + "/" + r.Name
-}
-
-// Requirements are what one replica needs of a node.
-type Requirements struct {
-	// Requests are the pod's requests, as kube-scheduler counts them.
-	// +optional
-	Requests corev1.ResourceList `json:"requests,omitempty"`
-	// NodeSelector is the pod's node selector.
-	// +optional
-	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
-	// NodeAffinity is the pod's required node affinity.
-	// +optional
-	NodeAffinity *corev1.NodeSelector `json:"nodeAffinity,omitempty"`
-	// Tolerations are the pod's tolerations.
-	// +listType=atomic
-	// +optional
-	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 }
 
 // Component is a group of like pods.
@@ -339,6 +332,8 @@ const (
 	CopyUnreadable CopyState = "Unreadable"
 	// CopyHeld is left alone, since a stamp is newer than the hub's record.
 	CopyHeld CopyState = "Held"
+	// CopySuspended is not as the hub has it, and is left so while delivery is suspended.
+	CopySuspended CopyState = "DeliverySuspended"
 	// CopyRemoving is being deleted.
 	CopyRemoving CopyState = "Removing"
 	// CopyRemoved is gone.
@@ -348,7 +343,7 @@ const (
 // NeedsAttention reports whether only a person can end the state.
 func (s CopyState) NeedsAttention() bool {
 	switch s {
-	case CopyFailed, CopyConflict, CopyContested, CopyRefused, CopyRenderFailed, CopyUnreadable, CopyHeld:
+	case CopyFailed, CopyConflict, CopyContested, CopyRefused, CopyRenderFailed, CopyUnreadable, CopyHeld, CopySuspended:
 		return true
 	}
 	return false
@@ -359,7 +354,7 @@ type CopyStatus struct {
 	// Name is the member.
 	Name string `json:"name"`
 	// State is Pending, Progressing, Ready, RolloutFailed, Conflict, Contested,
-	// Refused, RenderFailed, Unreadable, Held, Removing or Removed.
+	// Refused, RenderFailed, Unreadable, Held, DeliverySuspended, Removing or Removed.
 	State CopyState `json:"state"`
 	// Message gives the cause of a state that needs attention.
 	// +optional

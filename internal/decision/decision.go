@@ -5,6 +5,7 @@ package decision
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -49,6 +50,8 @@ type Input struct {
 	Stateful bool
 	// Anchored objects are moved by nothing but an edit of their rules, and those that run Once not even by that.
 	Anchored, Once bool
+	// Frozen keeps every share as it is. A move that has begun still ends, and a revision still spreads.
+	Frozen bool
 	// Reassigned is set when the rules are another policy's than before, which is no edit.
 	Reassigned bool
 }
@@ -73,15 +76,22 @@ type decider struct {
 	Input
 	Outcome
 	fleet []placement.Cluster // Members, with Health as of Now
+
+	positions map[string]int
+	assigned  map[string]v1alpha1.Assignment
 }
 
 // Decide returns a workload's next decision.
 func Decide(in Input) Outcome {
-	d := &decider{Input: in}
+	d := &decider{Input: in, positions: make(map[string]int, len(in.Members)), assigned: map[string]v1alpha1.Assignment{}}
+	for i := range in.Members {
+		d.positions[in.Members[i].Name] = i
+	}
 	d.Spec = *in.Previous.DeepCopy()
 	d.Spec.Replicas = in.Demand.Replicas
 	d.Demand.Current = placement.Shares{}
 	for _, a := range in.Previous.Clusters {
+		d.assigned[a.Name] = a
 		if a.Replicas > 0 {
 			d.Demand.Current[a.Name] = a.Replicas
 		} else if (in.Stateful || in.Previous.Replicas == 0) && !a.Remove {
@@ -102,6 +112,9 @@ func Decide(in Input) Outcome {
 		d.Demand.Start = nil
 	}
 	d.Plan = d.place(replan)
+	if in.Frozen {
+		return d.freeze()
+	}
 	if pending := d.Plan.Deferred || d.Demand.Anchor == placement.Anchored && d.Plan.Stranded > 0; !pending {
 		d.Spec.PlacementHash = in.Demand.Rules.Hash
 	}
@@ -116,13 +129,35 @@ func Decide(in Input) Outcome {
 	return d.Outcome
 }
 
+// freeze sets the plan aside. The count that the shares answer stays on record, for when scheduling resumes.
+func (d *decider) freeze() Outcome {
+	d.Plan = placement.Plan{Shares: d.Demand.Current, Verdicts: d.Plan.Verdicts}
+	if len(d.Previous.Clusters) > 0 {
+		d.Spec.Replicas, d.Demand.Replicas = d.Previous.Replicas, d.Previous.Replicas
+	}
+	d.Spec.Clusters = d.assignments()
+	d.stage()
+	d.spareLeavers()
+	return d.Outcome
+}
+
 // index returns a member's position in Members and fleet.
 func (d *decider) index(name string) int {
-	return slices.IndexFunc(d.Members, func(m Member) bool { return m.Name == name })
+	if i, known := d.positions[name]; known {
+		return i
+	}
+	return -1
+}
+
+// was returns a member's assignment under the previous decision.
+func (d *decider) was(name string) (v1alpha1.Assignment, bool) {
+	a, listed := d.assigned[name]
+	return a, listed
 }
 
 func (d *decider) verdict(name string) placement.Verdict {
-	return d.Plan.Verdicts[slices.IndexFunc(d.Plan.Verdicts, func(v placement.Verdict) bool { return v.Cluster == name })]
+	at, _ := slices.BinarySearchFunc(d.Plan.Verdicts, name, func(v placement.Verdict, name string) int { return strings.Compare(v.Cluster, name) })
+	return d.Plan.Verdicts[at]
 }
 
 func (d *decider) revisitAt(t time.Time) {

@@ -23,7 +23,8 @@ const (
 	maxDoublings = 4
 )
 
-func trigger(t *v1alpha1.Trigger, fallback time.Duration) (after time.Duration, enabled bool) {
+// Timing reads a trigger, which may be nil.
+func Timing(t *v1alpha1.Trigger, fallback time.Duration) (after time.Duration, enabled bool) {
 	if t == nil {
 		return fallback, true
 	}
@@ -41,7 +42,7 @@ func (d *decider) judgeHealth() {
 		if m.Health == placement.Healthy || m.Since.IsZero() {
 			continue
 		}
-		after, enabled := trigger(&cmp.Or(d.Demand.Rules.Failover, &v1alpha1.Failover{}).Trigger, defaultFailoverAfter)
+		after, enabled := Timing(&cmp.Or(d.Demand.Rules.Failover, &v1alpha1.Failover{}).Trigger, defaultFailoverAfter)
 		if m.Unregistered {
 			// An unjoined member is not coming back, so the workload's own setting has no say.
 			after, enabled = defaultFailoverAfter, true
@@ -67,6 +68,7 @@ func (d *decider) judgeHealth() {
 func (d *decider) excuse() {
 	for i, m := range d.Members {
 		d.fleet[i].Excused = d.Demand.Current[m.Name] > 0 && (d.displaced(m.Name) || m.Since.IsZero())
+		d.fleet[i].Recovering = d.displaced(m.Name)
 	}
 }
 
@@ -97,7 +99,7 @@ func (d *decider) recordDisplacement(replan bool) {
 			displaced.From = append(displaced.From, c.Name)
 		}
 	}
-	_, enabled := trigger(d.Demand.Rules.Failback, defaultFailbackAfter)
+	_, enabled := Timing(d.Demand.Rules.Failback, defaultFailbackAfter)
 	slices.Sort(displaced.From)
 	d.Spec.Displaced = displaced
 	d.forget(func(name string) bool { return !enabled || d.Anchored || d.Demand.Replicas == 0 || !d.mayReturn(name) })
@@ -137,7 +139,7 @@ func (d *decider) failBack() bool {
 			fleet[i].Health = placement.Silent
 			continue
 		}
-		due, fleet[i].Excused = append(due, name), false
+		due, fleet[i].Excused, fleet[i].Recovering = append(due, name), false, false
 	}
 	if len(due) == 0 {
 		return false
@@ -174,7 +176,7 @@ func (d *decider) failBack() bool {
 
 // failbackTime counts only the flaps that the workload has lived through.
 func (d *decider) failbackTime(m Member) time.Time {
-	after, _ := trigger(d.Demand.Rules.Failback, defaultFailbackAfter)
+	after, _ := Timing(d.Demand.Rules.Failback, defaultFailbackAfter)
 	outages := 0
 	for _, start := range m.Outages {
 		if !start.Before(d.Created) && m.Since.Sub(start) < flapWindow {

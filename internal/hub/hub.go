@@ -96,3 +96,11 @@ func (h *Hub) Sync(ctx context.Context) error {
 	}
 	return h.Bindings.Follow(ctx, h.Informers, &v1alpha1.ResourceBinding{})
 }
+
+// Cost returns a member's prices, or nil.
+func (h *Hub) Cost(cluster string) *v1alpha1.Cost {
+	if registration := h.Registrations.Get(client.ObjectKey{Name: cluster}); registration != nil {
+		return registration.Spec.Cost
+	}
+	return nil
+}

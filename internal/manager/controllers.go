@@ -49,6 +49,7 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	placer := scheduler.New(scheduler.Inputs{Hub: h, Catalog: catalog, Fleet: fleet, Ledger: ledger, Revisions: store, Copies: dispatcher.Board}, registry)
 	workloads := status.NewWorkloads(h, catalog, fleet, placer, dispatcher.Board)
 	clusters := status.NewClusters(h, fleet, ledger, dispatcher)
+	quotas := status.NewQuotas(h)
 	hpas := hub.NewStore[*autoscalingv2.HorizontalPodAutoscaler]()
 	notices := autoscale.NewNotices(h, hpas, options.API.Enabled())
 	api, err := assembleAPI(autoscale.Inputs{Hub: h, HPAs: hpas, Fleet: fleet, Catalog: catalog, Kinds: options.autoscalerKinds()}, dispatcher, tunnels, options)
@@ -73,7 +74,7 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	logr.FromContextOrDiscard(ctx).Info("Leading", "hosted", h.Hosted, "members", len(fleet.States()), "bindings", len(h.Bindings.List()))
 
 	runners := api
-	for _, run := range []func(context.Context){known.Run, catalog.Run, placer.Run, dispatcher.Run, workloads.Run, clusters.Run, notices.Run} {
+	for _, run := range []func(context.Context){known.Run, catalog.Run, placer.Run, dispatcher.Run, workloads.Run, clusters.Run, quotas.Run, notices.Run} {
 		runners = append(runners, unfailing(run))
 	}
 	for _, run := range runners {

@@ -113,6 +113,11 @@ func (f *Fleet) States() []*State {
 	return f.sorted
 }
 
+// Serves reports whether a healthy member has an API for a kind.
+func (*Fleet) Serves(state *State, kind schema.GroupVersionKind) bool {
+	return state.Session.Serves(kind)
+}
+
 // Departed returns since when a name is known to have no registration.
 func (f *Fleet) Departed(name string) time.Time {
 	f.mu.RLock()

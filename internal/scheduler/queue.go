@@ -1,61 +1,56 @@
 package scheduler
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/atoll-fleet/atoll/internal/arbiter"
 )
 
 // sweepInterval bounds how often parked demands are tried again, however many pods come and go.
 const sweepInterval = 200 * time.Millisecond
 
-// ticket is a key's place in the queue: by priority, then age, then name.
-type ticket struct {
-	key      types.NamespacedName
+// parking is what a parked key knew when it was last handed out.
+type parking struct {
 	priority int32
-	created  time.Time
-}
-
-func (t ticket) compare(other ticket) int {
-	return cmp.Or(
-		cmp.Compare(other.priority, t.priority),
-		t.created.Compare(other.created),
-		cmp.Compare(t.key.Namespace, other.key.Namespace),
-		cmp.Compare(t.key.Name, other.key.Name),
-	)
+	// sweeps is how many had been asked for.
+	sweeps uint64
 }
 
 // queue hands keys to one consumer in a total order. Unlike a work queue, it
 // releases all the keys of one deadline or one event together, so that the most
 // urgent of them is always first.
 type queue struct {
-	ticketOf func(types.NamespacedName) ticket
+	ticketOf func(types.NamespacedName) arbiter.Ticket
 	wake     chan struct{}
 
 	// Only the consumer touches these.
-	line   []ticket // last first
+	line   []arbiter.Ticket // last first
 	inLine sets.Set[types.NamespacedName]
+	// current is the key that was last handed out, and cleared the lowest for which the way has been cleared.
+	current, cleared parking
 
-	mu                  sync.Mutex
-	dirty, busy, parked sets.Set[types.NamespacedName]
-	timers              map[types.NamespacedName]time.Time
-	nextTimer           time.Time
-	sweepDue            bool
-	swept               time.Time
-	waiting             int // the length of line
+	mu          sync.Mutex
+	dirty, busy sets.Set[types.NamespacedName]
+	parked      map[types.NamespacedName]parking
+	sweeps      uint64
+	timers      map[types.NamespacedName]time.Time
+	nextTimer   time.Time
+	sweepDue    bool
+	swept       time.Time
+	waiting     int // the length of line
 }
 
-func newQueue(ticketOf func(types.NamespacedName) ticket) *queue {
+func newQueue(ticketOf func(types.NamespacedName) arbiter.Ticket) *queue {
 	keys := sets.New[types.NamespacedName]
 	return &queue{
 		ticketOf: ticketOf, wake: make(chan struct{}, 1),
-		inLine: keys(), dirty: keys(), busy: keys(), parked: keys(), timers: map[types.NamespacedName]time.Time{},
+		inLine: keys(), dirty: keys(), busy: keys(), parked: map[types.NamespacedName]parking{}, timers: map[types.NamespacedName]time.Time{},
 	}
 }
 
@@ -79,11 +74,11 @@ func (q *queue) addAt(key types.NamespacedName, at time.Time) {
 	})
 }
 
-// park adds a key at the next sweep, unless it is handed out before then.
-func (q *queue) park(key types.NamespacedName) { q.update(func() { q.parked.Insert(key) }) }
+// park adds the key that was last handed out at the next sweep, unless it is handed out before then.
+func (q *queue) park(key types.NamespacedName) { q.update(func() { q.parked[key] = q.current }) }
 
 // sweep says that what the parked keys wait for may have come about.
-func (q *queue) sweep() { q.update(func() { q.sweepDue = true }) }
+func (q *queue) sweep() { q.update(func() { q.sweepDue, q.sweeps = true, q.sweeps+1 }) }
 
 // backlog counts the keys that wait for their turn.
 func (q *queue) backlog() int {
@@ -97,24 +92,30 @@ func (q *queue) done(key types.NamespacedName) { q.update(func() { q.busy.Delete
 
 // next waits for a key. It returns the time as of which nothing more urgent was due.
 func (q *queue) next(ctx context.Context) (key types.NamespacedName, now time.Time, ok bool) {
-	for ctx.Err() == nil {
+	for yielded := false; ctx.Err() == nil; {
 		now = time.Now()
 		due, alarm := q.collect(now)
 		for _, key := range due {
 			if !q.inLine.Has(key) {
 				t := q.ticketOf(key)
-				at, _ := slices.BinarySearchFunc(q.line, t, func(a, b ticket) int { return b.compare(a) })
+				at, _ := slices.BinarySearchFunc(q.line, t, func(a, b arbiter.Ticket) int { return b.Compare(a) })
 				q.line = slices.Insert(q.line, at, t)
 				q.inLine.Insert(key)
 			}
 		}
 		if last := len(q.line) - 1; last >= 0 {
-			key, q.line = q.line[last].key, q.line[:last]
+			first := q.line[last]
+			if !yielded && q.wakeAbove(first.Priority) {
+				yielded = true
+				continue
+			}
+			key, q.line = first.Key, q.line[:last]
 			q.inLine.Delete(key)
 			q.mu.Lock()
 			q.waiting = len(q.line)
 			q.busy.Insert(key)
-			q.parked.Delete(key)
+			q.current = parking{first.Priority, q.sweeps}
+			delete(q.parked, key)
 			delete(q.timers, key)
 			q.mu.Unlock()
 			return key, now, true
@@ -131,6 +132,25 @@ func (q *queue) next(ctx context.Context) (key types.NamespacedName, now time.Ti
 		}
 	}
 	return key, now, false
+}
+
+// wakeAbove does not let the pause between sweeps give room to the less urgent: it adds
+// the parked keys above a priority that have not heard the latest, and reports whether there were any.
+func (q *queue) wakeAbove(priority int32) (woken bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.cleared.sweeps == q.sweeps && q.cleared.priority <= priority {
+		return false
+	}
+	q.cleared = parking{priority, q.sweeps}
+	for key, p := range q.parked {
+		if p.priority > priority && p.sweeps < q.sweeps {
+			q.dirty.Insert(key)
+			delete(q.parked, key)
+			woken = true
+		}
+	}
+	return woken
 }
 
 // collect takes the keys that are due, and returns when more will be.
@@ -152,7 +172,9 @@ func (q *queue) collect(now time.Time) (due []types.NamespacedName, alarm time.T
 	if at := q.swept.Add(sweepInterval); q.sweepDue && now.Before(at) {
 		alarm = earliest(alarm, at)
 	} else if q.sweepDue {
-		maps.Copy(q.dirty, q.parked)
+		for key := range q.parked {
+			q.dirty.Insert(key)
+		}
 		clear(q.parked)
 		q.sweepDue, q.swept = false, now
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/atoll-fleet/atoll/internal/arbiter"
 )
 
 func named(name string) types.NamespacedName {
@@ -22,9 +24,9 @@ func consume(t *testing.T, script func(q *queue)) (handed []string) {
 		start := time.Now()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
-		q := newQueue(func(key types.NamespacedName) ticket {
-			ticket := map[string]ticket{"urgent": {priority: 10, created: start}, "young": {created: start}, "lowly": {priority: -1}}[key.Name]
-			ticket.key = key
+		q := newQueue(func(key types.NamespacedName) arbiter.Ticket {
+			ticket := map[string]arbiter.Ticket{"urgent": {Priority: 10, Created: start}, "young": {Created: start}, "lowly": {Priority: -1}}[key.Name]
+			ticket.Key = key
 			return ticket
 		})
 		go script(q)
@@ -94,4 +96,33 @@ func TestQueue(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestFreedRoomIsOfferedToTheUrgentFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := newQueue(func(key types.NamespacedName) arbiter.Ticket {
+			return arbiter.Ticket{Key: key, Priority: map[string]int32{"urgent": 10}[key.Name]}
+		})
+		var handed []string
+		take := func() {
+			key, _, _ := q.next(t.Context())
+			if handed = append(handed, key.Name); key.Name == "urgent" {
+				q.park(key)
+			}
+			q.done(key)
+		}
+		q.add(named("urgent"))
+		q.sweep()
+		take()
+		// The next sweep is not due yet, and the urgent key has heard of all room that there is.
+		q.add(named("a"))
+		take()
+		q.sweep()
+		q.add(named("b"))
+		take()
+		take()
+		if want := []string{"urgent", "a", "urgent", "b"}; !slices.Equal(handed, want) {
+			t.Errorf("handed out %v, want %v", handed, want)
+		}
+	})
 }

@@ -8,20 +8,24 @@ package scheduler
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/arbiter"
 	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/delivery"
 	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/render"
 	"github.com/atoll-fleet/atoll/internal/revisions"
 	"github.com/atoll-fleet/atoll/internal/source"
 	"github.com/atoll-fleet/atoll/internal/work"
@@ -48,10 +52,10 @@ type Scheduler struct {
 	// Verdicts says how far each demand has been decided on.
 	Verdicts *Verdicts
 
-	queue     *queue
-	backoff   workqueue.TypedRateLimiter[types.NamespacedName]
-	returning turnstile
-	metrics   metrics
+	queue   *queue
+	backoff workqueue.TypedRateLimiter[types.NamespacedName]
+	arbiter *arbiter.Arbiter
+	metrics metrics
 }
 
 // write is the part of a step that talks to the hub.
@@ -60,12 +64,12 @@ type write func(ctx context.Context) error
 // New returns a scheduler, subscribed to its inputs.
 func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 	s := &Scheduler{
-		Inputs:    in,
-		Verdicts:  newVerdicts(),
-		backoff:   workqueue.NewTypedItemExponentialFailureRateLimiter[types.NamespacedName](20*time.Millisecond, 15*time.Second),
-		returning: turnstile{},
+		Inputs:   in,
+		Verdicts: newVerdicts(),
+		backoff:  workqueue.NewTypedItemExponentialFailureRateLimiter[types.NamespacedName](20*time.Millisecond, 15*time.Second),
+		arbiter:  arbiter.New(arbiter.Inputs{Hub: in.Hub, Catalog: in.Catalog, Fleet: in.Fleet, Ledger: in.Ledger, Copies: in.Copies}),
 	}
-	s.queue = newQueue(s.ticketOf)
+	s.queue = newQueue(s.arbiter.Ticket)
 	s.metrics = newMetrics(registry, s.Verdicts)
 
 	in.Catalog.OnChange(func(key types.NamespacedName) { s.queue.add(key) })
@@ -73,13 +77,10 @@ func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
 			len(before.OwnerReferences) != len(after.OwnerReferences) || len(before.Finalizers) != len(after.Finalizers) {
 			s.queue.add(client.ObjectKeyFromObject(cmp.Or(after, before)))
+			s.tellOthers(before, after)
 		}
 	})
-	in.Copies.OnChange(func(key types.NamespacedName) {
-		if binding := in.Hub.Bindings.Get(key); binding != nil && hangsOnCopies(&binding.Spec) {
-			s.queue.add(key)
-		}
-	})
+	in.Copies.OnChange(s.copyChanged)
 	in.Ledger.OnChange(func(_ string, freed bool) {
 		if freed {
 			s.queue.sweep()
@@ -87,7 +88,39 @@ func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 	})
 	in.Fleet.OnChange(func(string) { s.addAll() })
 	in.Hub.PriorityClasses.OnChange(func(_, _ *schedulingv1.PriorityClass) { s.addAll() })
+	in.Hub.Quotas.OnChange(func(before, after *v1alpha1.FleetQuota) {
+		if before == nil || after == nil || before.Generation != after.Generation {
+			s.queue.sweep()
+		}
+	})
+	in.Hub.Budgets.OnChange(func(_, _ *policyv1.PodDisruptionBudget) { s.queue.sweep() })
 	return s
+}
+
+// tellOthers passes on what a binding's change means to others, and the ledger does not tell them.
+func (s *Scheduler) tellOthers(before, after *v1alpha1.ResourceBinding) {
+	if after != nil && after.Spec.Nomination != nil {
+		for _, victim := range after.Spec.Nomination.Victims {
+			s.queue.add(render.BindingKey(victim.Source))
+		}
+	}
+	if before != nil && (before.Spec.Nomination != nil || after != nil && len(after.Spec.Evictions) > 0 || len(s.Hub.Quotas.In(before.Namespace)) > 0) {
+		s.queue.sweep()
+	}
+}
+
+// copyChanged spares most bindings a ruling for each step of their rollouts: they need one only if a copy stays unready.
+func (s *Scheduler) copyChanged(key types.NamespacedName) {
+	binding := s.Hub.Bindings.Get(key)
+	if binding == nil {
+		return
+	}
+	unready := func(a v1alpha1.Assignment) bool { return s.Copies.Get(key, a.Name).State != v1alpha1.CopyReady }
+	if arbiter.HangsOnCopies(&binding.Spec) || s.Verdicts.Get(key).Snag.Reason != "" {
+		s.queue.add(key)
+	} else if slices.ContainsFunc(binding.Spec.Clusters, unready) {
+		s.queue.addAt(key, time.Now().Add(arbiter.Recheck))
+	}
 }
 
 func (s *Scheduler) addAll() {
@@ -103,7 +136,7 @@ func (s *Scheduler) addAll() {
 // Run decides until ctx ends. The hub and the catalog must be synced.
 func (s *Scheduler) Run(ctx context.Context) {
 	for _, binding := range s.Hub.Bindings.List() {
-		s.charge(client.ObjectKeyFromObject(binding), &binding.Spec, nil)
+		s.arbiter.Charge(client.ObjectKeyFromObject(binding), &binding.Spec)
 	}
 
 	var writes sync.WaitGroup
@@ -145,11 +178,8 @@ func (s *Scheduler) Swamped() bool { return s.queue.backlog() > concurrentWrites
 func (s *Scheduler) step(key types.NamespacedName, now time.Time) write {
 	demand, known := s.Catalog.Demand(key)
 	binding := s.Hub.Bindings.Get(key)
-	if s.returning.leave(key, binding) {
+	if s.arbiter.Review(key, binding) {
 		s.queue.sweep()
-	}
-	if binding == nil {
-		s.Ledger.Set(key, capacity.Claim{})
 	}
 	wanted := demand != nil && demand.Object.GetDeletionTimestamp() == nil
 
@@ -167,27 +197,4 @@ func (s *Scheduler) step(key types.NamespacedName, now time.Time) write {
 		return nil
 	}
 	return func(ctx context.Context) error { return s.Catalog.Hold(ctx, demand, false) }
-}
-
-func (s *Scheduler) ticketOf(key types.NamespacedName) ticket {
-	t := ticket{key: key}
-	if demand, _ := s.Catalog.Demand(key); demand != nil {
-		t.created = demand.Object.GetCreationTimestamp().Time
-		t.priority, _ = s.priorityOf(demand, s.Hub.Bindings.Get(key))
-	}
-	return t
-}
-
-// priorityOf lets a binding keep its priority when its class is deleted, as a pod does.
-func (s *Scheduler) priorityOf(demand *source.Demand, binding *v1alpha1.ResourceBinding) (priority int32, known bool) {
-	if demand.PriorityClassName == "" {
-		return 0, true
-	}
-	if class := s.Hub.PriorityClasses.Get(types.NamespacedName{Name: demand.PriorityClassName}); class != nil {
-		return class.Value, true
-	}
-	if binding != nil {
-		priority = binding.Spec.Priority
-	}
-	return priority, !demand.RequiresClass
 }

@@ -15,7 +15,8 @@ type Verdict struct {
 	Demand     uint64
 	Binding    types.UID
 	Generation int64
-	Wait       decision.Wait
+	// Wait is why replicas have no cluster, and Snag why some that have one do not run.
+	Wait, Snag decision.Wait
 	// Note is what else there is to know of a decision that nothing waits for.
 	Note string
 }

@@ -38,13 +38,13 @@ func (p part) ready() int32 {
 
 // picture is all that status is drawn from.
 type picture struct {
-	binding   *v1alpha1.ResourceBinding
-	parts     []part
-	wait      decision.Wait
-	note      string
-	duplicate bool
-	failsOver bool
-	paused    bool
+	binding    *v1alpha1.ResourceBinding
+	parts      []part
+	wait, snag decision.Wait
+	note       string
+	duplicate  bool
+	failsOver  bool
+	paused     bool
 	// outdated is set when the binding holds on to an earlier revision than its source's.
 	outdated bool
 }
@@ -121,7 +121,8 @@ func (p picture) readiness() []metav1.Condition {
 	}
 	switch p.wait.Reason {
 	case "", v1alpha1.ReasonStateful:
-	case v1alpha1.ReasonInsufficientCapacity, v1alpha1.ReasonNoAvailableCluster:
+	case v1alpha1.ReasonInsufficientCapacity, v1alpha1.ReasonNoAvailableCluster, v1alpha1.ReasonSpreadUnsatisfied,
+		v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonPreempting, v1alpha1.ReasonSchedulingSuspended:
 		return conditions.Reconciling(p.wait.Reason, p.wait.Message)
 	default:
 		return conditions.Stalled(p.wait.Reason, p.wait.Message)
@@ -129,6 +130,8 @@ func (p picture) readiness() []metav1.Condition {
 
 	behind := p.where(func(c part) bool { return c.Replicas > 0 && c.status.State != v1alpha1.CopyReady })
 	switch progress := p.binding.Spec.Rollout; {
+	case len(behind) > 0 && p.snag.Reason != "":
+		return conditions.Reconciling(p.snag.Reason, p.snag.Message)
 	case progress != nil:
 		return p.rollingOut(progress, behind)
 	case len(behind) == 0 && p.binding.Spec.Whole:

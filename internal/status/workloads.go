@@ -82,7 +82,7 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 		return 0, nil // The scheduler's verdict is on the way.
 	}
 
-	p := picture{binding: binding, wait: verdict.Wait, note: verdict.Note}
+	p := picture{binding: binding, wait: verdict.Wait, snag: verdict.Snag, note: verdict.Note}
 	p.duplicate = demand != nil && demand.Rules != nil && demand.Rules.PlacementStrategy == v1alpha1.Duplicate
 	p.failsOver = demand != nil && demand.Invalid == nil && demand.FailsOver()
 	p.paused = demand != nil && demand.Rollout.Paused

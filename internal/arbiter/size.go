@@ -1,9 +1,7 @@
-package scheduler
+package arbiter
 
 import (
 	"slices"
-
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/capacity"
@@ -58,6 +56,30 @@ func (z size) in(cluster string) []capacity.Pods {
 	return z.basePods
 }
 
+func (z size) components(cluster string) []v1alpha1.Component {
+	if own, overridden := z.overridden[cluster]; overridden {
+		return own
+	}
+	return z.base
+}
+
+// times returns the pods of some replicas.
+func (z size) times(cluster string, replicas int32) []capacity.Pods {
+	pods := slices.Clone(z.in(cluster))
+	for i := range pods {
+		pods[i].Count *= replicas
+	}
+	return pods
+}
+
+// pods counts those of one replica.
+func (z size) pods(cluster string) (count int32) {
+	for _, c := range z.components(cluster) {
+		count += c.Replicas
+	}
+	return count
+}
+
 // outgrows reports whether a replica may no longer fit where it is. A whole
 // object is left to its member, since it cannot move in part.
 func (z size) outgrows(before size, assignments []v1alpha1.Assignment) bool {
@@ -72,41 +94,4 @@ func podsOf(components []v1alpha1.Component) []capacity.Pods {
 		pods[i] = capacity.Pods{Shape: capacity.NewShape(c.Requirements), Count: c.Replicas}
 	}
 	return pods
-}
-
-func ownerOf(target v1alpha1.ObjectReference) capacity.Owner {
-	return capacity.Owner{Kind: target.Kind, Namespace: target.Namespace, Name: target.Name}
-}
-
-// podsAreTraceable reports whether the ledger can always tell a kind's pods from others'.
-func podsAreTraceable(target v1alpha1.ObjectReference) bool {
-	return slices.Contains([]string{"Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "Job.batch", "Pod"}, target.GroupVersionKind().GroupKind().String())
-}
-
-// untraced counts the replicas that a member reports as serving, and whose pods
-// the ledger takes for someone else's. They need no reservation any more.
-func (s *Scheduler) untraced(key types.NamespacedName, target v1alpha1.ObjectReference, cluster string) int32 {
-	if podsAreTraceable(target) || s.Ledger.Sees(cluster, ownerOf(target)) {
-		return 0
-	}
-	return s.Copies.Get(key, cluster).Ready
-}
-
-// charge gives a binding the room that a spec takes, and at least that of some other assignments.
-func (s *Scheduler) charge(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec, others []v1alpha1.Assignment) {
-	claim, z := capacity.Claim{Owner: ownerOf(spec.Target), Pods: map[string][]capacity.Pods{}}, sizeIn(spec)
-	running := map[string]int32{}
-	for _, a := range slices.Concat(spec.Clusters, others) {
-		running[a.Name] = max(running[a.Name], a.Running())
-	}
-	for cluster, replicas := range running {
-		if spec.Finished != nil || len(z.in(cluster)) == 0 {
-			continue
-		}
-		replicas = max(0, replicas-s.untraced(key, spec.Target, cluster))
-		for _, pods := range z.in(cluster) {
-			claim.Pods[cluster] = append(claim.Pods[cluster], capacity.Pods{Shape: pods.Shape, Count: pods.Count * replicas})
-		}
-	}
-	s.Ledger.Set(key, claim)
 }

@@ -1,9 +1,11 @@
-package scheduler
+package arbiter
 
 import (
 	"strconv"
 	"testing"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
@@ -36,4 +38,8 @@ func TestTurnstile(t *testing.T) {
 			t.Errorf("%s: left %t, open %t", name, left, open)
 		}
 	}
+}
+
+func named(name string) types.NamespacedName {
+	return types.NamespacedName{Namespace: "shop", Name: name}
 }

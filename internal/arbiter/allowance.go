@@ -1,0 +1,49 @@
+package arbiter
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/placement"
+	"github.com/atoll-fleet/atoll/internal/quota"
+)
+
+// bound gives a demand what the rest of its namespace leaves of each quota.
+func (a *Arbiter) bound(r *Ruling, s *snapshot, states []*members.State) {
+	if s.bounds = quota.Bounds(a.Hub.Quotas.In(r.Key.Namespace)...); len(s.bounds) == 0 {
+		return
+	}
+	neighbours := a.books.in(r.Key.Namespace)
+	delete(neighbours, r.Key)
+	others := slices.Collect(maps.Values(neighbours))
+	for _, b := range s.bounds {
+		s.Demand.Allowances = append(s.Demand.Allowances, placement.Allowance{Name: b.String(), Amount: max(0, b.Limit-b.Use(a.Hub.Cost, others...))})
+		for _, state := range states {
+			if b.IsBudget() && state.Registration.Spec.Cost == nil {
+				s.barred[state.Name] = "has no prices to count against " + b.String()
+			}
+		}
+	}
+}
+
+func (s *snapshot) charges(cluster string, cost *v1alpha1.Cost) (charges []int64) {
+	for _, b := range s.bounds {
+		charges = append(charges, b.Charge(s.size.components(cluster), cost))
+	}
+	return charges
+}
+
+// overdrawn names an allowance that a new revision would pass, by asking for more than the last.
+func (a *Arbiter) overdrawn(s *snapshot, next *v1alpha1.ResourceBindingSpec) string {
+	if s.Previous.Revision == s.Revision {
+		return ""
+	}
+	for i, b := range s.bounds {
+		if b.Use(a.Hub.Cost, next) > max(s.Demand.Allowances[i].Amount, b.Use(a.Hub.Cost, &s.Previous)) {
+			return b.String()
+		}
+	}
+	return ""
+}

@@ -1,0 +1,125 @@
+package arbiter
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/capacity"
+)
+
+// specs are bindings' specs by their keys. The specs are never changed.
+type specs = map[types.NamespacedName]*v1alpha1.ResourceBindingSpec
+
+// books has each binding's latest spec, written yet or not.
+type books struct {
+	mu         *sync.RWMutex
+	namespaces map[string]specs
+	// nominees have a nomination, and evicting have evictions.
+	nominees, evicting specs
+}
+
+func newBooks() books {
+	return books{mu: &sync.RWMutex{}, namespaces: map[string]specs{}, nominees: specs{}, evicting: specs{}}
+}
+
+// set records a spec, or with nil that there is none.
+func (b books) set(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	index := func(into specs, belongs bool) {
+		if into[key] = spec; !belongs {
+			delete(into, key)
+		}
+	}
+	if b.namespaces[key.Namespace] == nil {
+		b.namespaces[key.Namespace] = specs{}
+	}
+	if index(b.namespaces[key.Namespace], spec != nil); len(b.namespaces[key.Namespace]) == 0 {
+		delete(b.namespaces, key.Namespace)
+	}
+	index(b.nominees, spec != nil && spec.Nomination != nil)
+	index(b.evicting, spec != nil && len(spec.Evictions) > 0)
+}
+
+func (b books) get(key types.NamespacedName) *v1alpha1.ResourceBindingSpec {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	return b.namespaces[key.Namespace][key]
+}
+
+// read returns a copy of one of the books' indexes.
+func (b books) read(index specs) specs {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	if len(index) == 0 {
+		return nil
+	}
+	return maps.Clone(index)
+}
+
+// in returns those of one namespace, or with "" of all.
+func (b books) in(namespace string) specs {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	all := specs{}
+	for name, some := range b.namespaces {
+		if namespace == "" || name == namespace {
+			maps.Copy(all, some)
+		}
+	}
+	return all
+}
+
+// Charge gives a binding the room that a stored spec takes.
+func (a *Arbiter) Charge(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec) {
+	a.charge(key, spec, nil)
+}
+
+// charge gives it at least the room of some other assignments too.
+func (a *Arbiter) charge(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec, others []v1alpha1.Assignment) {
+	a.books.set(key, spec)
+	claim, z := capacity.Claim{Owner: OwnerOf(spec.Target), Pods: map[string][]capacity.Pods{}}, sizeIn(spec)
+	running := map[string]int32{}
+	for _, assignment := range slices.Concat(spec.Clusters, others) {
+		running[assignment.Name] = max(running[assignment.Name], assignment.Running())
+	}
+	for cluster, replicas := range running {
+		if spec.Finished == nil && len(z.in(cluster)) > 0 {
+			claim.Pods[cluster] = z.times(cluster, max(0, replicas-a.untraced(key, spec.Target, cluster)))
+		}
+	}
+	if spec.Nomination != nil {
+		claim.Seats = map[string][]v1alpha1.Seat{}
+		for _, seat := range spec.Nomination.Seats {
+			claim.Seats[seat.Cluster] = append(claim.Seats[seat.Cluster], seat)
+		}
+	}
+	a.Ledger.Set(key, claim)
+}
+
+// OwnerOf returns how the ledger knows the pods of a binding's target.
+func OwnerOf(target v1alpha1.ObjectReference) capacity.Owner {
+	return capacity.Owner{Kind: target.Kind, Namespace: target.Namespace, Name: target.Name}
+}
+
+func isOneOf(target v1alpha1.ObjectReference, kinds ...string) bool {
+	return slices.Contains(kinds, target.GroupVersionKind().GroupKind().String())
+}
+
+// podsAreTraceable reports whether the ledger can always tell a kind's pods from others'.
+func podsAreTraceable(target v1alpha1.ObjectReference) bool {
+	return isOneOf(target, "Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "Job.batch", "Pod")
+}
+
+// untraced counts the replicas that a member reports as serving, and whose pods
+// the ledger takes for someone else's. They need no reservation any more.
+func (a *Arbiter) untraced(key types.NamespacedName, target v1alpha1.ObjectReference, cluster string) int32 {
+	if podsAreTraceable(target) || a.Ledger.Sees(cluster, OwnerOf(target)) {
+		return 0
+	}
+	return a.Copies.Get(key, cluster).Ready
+}
