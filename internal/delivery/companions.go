@@ -28,7 +28,7 @@ func (j *job) awaitCompanions() (result, bool) {
 		if slices.Contains(j.binding.Spec.FormerCompanions, companion) && (binding == nil || binding.DeletionTimestamp != nil) {
 			continue // It is not coming.
 		}
-		absent := []v1alpha1.CopyState{v1alpha1.CopyPending, v1alpha1.CopyRemoving, v1alpha1.CopyRemoved}
+		absent := []v1alpha1.CopyState{v1alpha1.CopyPending, v1alpha1.CopySuspended, v1alpha1.CopyRemoving, v1alpha1.CopyRemoved}
 		if !seen.Describes(binding) || slices.Contains(absent, seen.State) {
 			return j.waitFor(v1alpha1.CopyPending, "its companion "+companion.String()+" comes first"+whyStalled(binding)), true
 		}

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,21 @@ func (j *job) deliver(ctx context.Context) result {
 	if r, ended := j.ended(found); ended {
 		return r
 	}
+	r := j.converge(ctx, found)
+	if j.suspended() || spec.Released || !j.owns(found) {
+		return r
+	}
+	again, err := j.evictSpared(ctx, found)
+	if again > 0 && (r.again == 0 || again < r.again) {
+		r.again = again
+	}
+	r.Message, r.err = cmp.Or(r.Message, j.notes.evictions.refusal), errors.Join(r.err, err)
+	return r
+}
+
+// converge writes the copy, which may be nil, unless it is as it should be or must be left alone.
+func (j *job) converge(ctx context.Context, found *members.Copy) result {
+	spec := &j.binding.Spec
 	revision := spec.RevisionOf(j.assignment)
 	var available bool
 	if j.manifest, available = j.revisions.Get(j.key, revision); !available || spec.Released {
@@ -46,15 +62,20 @@ func (j *job) deliver(ctx context.Context) result {
 		j.notes.succeeded()
 		r := j.observe(found)
 		r.Current = revision == spec.Revision
+		if !j.suspended() && len(j.notes.classes) > 0 {
+			if r.err = j.provideClasses(ctx); r.Refusing {
+				r.again = recheck // No watch would show that a class of the member's own has gone.
+			}
+		}
 		return r
 	}
-	var r result
-	if err != nil {
-		r = outcome(v1alpha1.CopyRenderFailed, err.Error(), script.RetryAfter(err))
-	} else {
-		r = j.mend(ctx, found)
+	switch {
+	case err != nil:
+		return j.withStatus(outcome(v1alpha1.CopyRenderFailed, err.Error(), script.RetryAfter(err)), found)
+	case j.suspended():
+		return j.withhold(found)
 	}
-	return j.withStatus(r, found)
+	return j.withStatus(j.mend(ctx, found), found)
 }
 
 // withoutManifest looks after a copy that cannot be rendered: nothing selects its
@@ -68,7 +89,9 @@ func (j *job) withoutManifest(ctx context.Context, found *members.Copy, revision
 		seen := j.observe(found)
 		// A copy that runs nothing may be held there by an override, which is lost with the revision.
 		if !released && seen.Ready > 0 {
-			if changed, err := j.rescale(ctx, found, j.assignment.Running()); err != nil {
+			if changed, err := j.rescale(ctx, found, j.assignment.Running()); errors.Is(err, errSuspended) {
+				return j.withhold(found)
+			} else if err != nil {
 				return j.withStatus(j.failed(err), found)
 			} else if changed {
 				return result{again: recheck}
@@ -92,7 +115,7 @@ func (j *job) intact(found *members.Copy) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		j.notes.digest = work.Digest
+		j.notes.digest, j.notes.classes = work.Digest, j.classesOf(work)
 	}
 	if found == nil || found.Deleting || found.Stamp.Digest != j.notes.digest || !j.stampOf(j.binding).Wrote(found.Stamp) {
 		return false, nil
@@ -128,6 +151,12 @@ func (j *job) mend(ctx context.Context, found *members.Copy) result {
 		if found, err = j.fetch(ctx, j.copies, j.binding.Spec.Target); err != nil {
 			return j.failed(err)
 		}
+	}
+	if j.isStandIn(found) { // It yields to the class itself, which it could not be changed into.
+		if err := j.removeStandIn(ctx, j.copies, found); err != nil {
+			return j.failed(err)
+		}
+		found = nil
 	}
 	want, err := j.want(found)
 	if err != nil {
@@ -191,7 +220,13 @@ func (j *job) apply(ctx context.Context, want wanted, found *members.Copy, looke
 	stamp, target := j.stampOf(j.binding), j.binding.Spec.Target
 	stamp.Digest = want.Digest
 	stamp.Put(want.Object)
+	if err := j.provideClasses(ctx); err != nil {
+		return nil, err
+	}
 	if found != nil {
+		if err := j.markDoomed(ctx); err != nil {
+			return nil, err
+		}
 		want.Object.SetUID(found.UID)
 		if len(want.retained) > 0 || !j.owns(found) {
 			want.Object.SetResourceVersion(found.Version) // What is written rests on what was read.

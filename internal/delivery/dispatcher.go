@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -73,6 +74,10 @@ func NewDispatcher(h *hub.Hub, fleet *members.Fleet, known *kinds.Registry, stor
 			d.dispatch(before)
 			d.dispatch(after)
 		}
+		// A class that a policy no longer sends to a member needs a stand-in there.
+		if before != nil && before.Spec.Target.GroupVersionKind() == classKind && (after == nil || before.Generation != after.Generation) {
+			d.startOver()
+		}
 	})
 	h.Removals.OnChange(func(before, after *v1alpha1.PendingRemoval) {
 		d.removals.update(before, after)
@@ -85,6 +90,7 @@ func NewDispatcher(h *hub.Hub, fleet *members.Fleet, known *kinds.Registry, stor
 			d.finalizers.Add(key)
 		}
 	})
+	h.PriorityClasses.OnChange(func(_, _ *schedulingv1.PriorityClass) { d.startOver() })
 	fleet.OnCopy(d.copyChanged)
 	fleet.OnChange(func(string) { d.startOver() })
 	known.OnChange(func(schema.GroupKind) { d.startOver() })
@@ -165,6 +171,10 @@ func (d *Dispatcher) enqueue(cluster string, key types.NamespacedName) {
 }
 
 func (d *Dispatcher) copyChanged(cluster string, c *members.Copy) {
+	if d.isStandIn(c) {
+		d.startOver()
+		return
+	}
 	binding := d.hub.Bindings.Get(c.Stamp.Binding)
 	d.mu.RLock()
 	l := d.lanes[cluster]
@@ -183,7 +193,7 @@ func (d *Dispatcher) copyChanged(cluster string, c *members.Copy) {
 func (d *Dispatcher) Strays(cluster string, session *members.Session) (strays []v1alpha1.ObjectReference) {
 	for _, copies := range session.Watched() {
 		for _, c := range copies.List() {
-			if !c.Deleting && !d.claims(c.Stamp.Binding, cluster, c.Ref) && len(d.removals.get(post{c.Stamp.Binding, cluster})) == 0 {
+			if !c.Deleting && !d.isStandIn(c) && !d.claims(c.Stamp.Binding, cluster, c.Ref) && len(d.removals.get(post{c.Stamp.Binding, cluster})) == 0 {
 				strays = append(strays, c.Ref)
 			}
 		}

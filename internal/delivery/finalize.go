@@ -15,7 +15,7 @@ import (
 
 // finalize lets a deleted binding go once each reachable member is clean, and a
 // PendingRemoval stands for each that is not. A member that is no longer
-// registered keeps its copy.
+// registered, or to which delivery is suspended, keeps its copy.
 func (d *Dispatcher) finalize(ctx context.Context, key types.NamespacedName) (time.Duration, error) {
 	binding := d.hub.Bindings.Get(key)
 	if binding == nil || binding.DeletionTimestamp == nil || !slices.Contains(binding.Finalizers, v1alpha1.Finalizer) {
@@ -26,7 +26,7 @@ func (d *Dispatcher) finalize(ctx context.Context, key types.NamespacedName) (ti
 	for _, a := range binding.Spec.Clusters {
 		state, seen := d.fleet.State(a.Name), d.Board.Get(key, a.Name)
 		switch {
-		case state == nil || seen.Describes(binding) && seen.State == v1alpha1.CopyRemoved:
+		case state == nil || binding.Spec.Suspended.Covers(a.Name) || seen.Describes(binding) && seen.State == v1alpha1.CopyRemoved:
 		case state.Judged && state.Session == nil:
 			silent = append(silent, a.Name)
 		default:

@@ -34,6 +34,7 @@ type lane struct {
 	queue      *work.Queue[types.NamespacedName]
 	stop       context.CancelFunc
 	namespaces namespaces
+	classes    classes
 
 	notesMu sync.Mutex
 	notes   map[types.NamespacedName]*notes
@@ -47,6 +48,7 @@ func newLane(d *Dispatcher, cluster string, stop context.CancelFunc) *lane {
 		queue:     work.NewQueue[types.NamespacedName]("delivery/" + cluster),
 		notes:     map[types.NamespacedName]*notes{},
 		farewells: map[types.NamespacedName]*members.Copy{},
+		classes:   classes{foreign: map[string]time.Time{}},
 	}
 }
 
@@ -68,10 +70,12 @@ type job struct {
 type result struct {
 	Observation
 	again time.Duration
+	// err is a passing fault that does not bear on the copy's state.
+	err error
 }
 
 func outcome(state v1alpha1.CopyState, message string, again time.Duration) result {
-	return result{Observation{Observation: interpreter.Observation{State: state, Message: conditions.Clip(message)}}, again}
+	return result{Observation: Observation{Observation: interpreter.Observation{State: state, Message: conditions.Clip(message)}}, again: again}
 }
 
 func (l *lane) reconcile(_ context.Context, key types.NamespacedName) (time.Duration, error) {
@@ -102,6 +106,7 @@ func (l *lane) reconcile(_ context.Context, key types.NamespacedName) (time.Dura
 		if r.again > 0 {
 			again = r.again
 		}
+		err = errors.Join(err, r.err)
 	}
 	if j.session.Context().Err() != nil {
 		return 0, nil
@@ -111,7 +116,8 @@ func (l *lane) reconcile(_ context.Context, key types.NamespacedName) (time.Dura
 
 func (j *job) run(ctx context.Context) result {
 	removing := j.assignment.Remove && !j.binding.Spec.Released || j.binding.DeletionTimestamp != nil
-	if removing && keepsCopies(j.binding) {
+	// Nothing could lift the suspension of what is deleted, so its copy is let go as a stray.
+	if removing && keepsCopies(j.binding) || j.suspended() && j.binding.DeletionTimestamp != nil {
 		return outcome(v1alpha1.CopyRemoved, "", 0)
 	}
 	var err error
@@ -136,7 +142,10 @@ func (j *job) run(ctx context.Context) result {
 	if r, held := j.held(ctx); held {
 		return r
 	}
-	if removing {
+	switch {
+	case removing && j.suspended():
+		return j.withholdRemoval()
+	case removing:
 		return j.remove(ctx)
 	}
 	return j.deliver(ctx)
@@ -174,11 +183,16 @@ func (j *job) failed(err error) result {
 	switch _, answered := errors.AsType[*apierrors.StatusError](err); {
 	case !answered || apierrors.IsUnauthorized(err):
 		j.session.Suspect()
-	case apierrors.IsInvalid(err), apierrors.IsForbidden(err), apierrors.IsBadRequest(err),
-		apierrors.IsRequestEntityTooLargeError(err), apierrors.IsMethodNotSupported(err):
+	case refused(err):
 		state = v1alpha1.CopyRefused
 	}
 	return j.notes.backOff(outcome(state, err.Error(), 0))
+}
+
+// refused reports whether a member has said no to a request, and will do so again.
+func refused(err error) bool {
+	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) ||
+		apierrors.IsRequestEntityTooLargeError(err) || apierrors.IsMethodNotSupported(err)
 }
 
 func (l *lane) count(verb string, err error) {

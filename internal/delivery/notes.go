@@ -27,6 +27,8 @@ type notes struct {
 	// digest is of the work rendered from inputs.
 	inputs inputs
 	digest string
+	// classes are the PriorityClasses of that work's pods.
+	classes []string
 	// observed is what the copy reported at observedVersion.
 	observed        interpreter.Observation
 	observedVersion string
@@ -52,6 +54,8 @@ type notes struct {
 
 	repairs  int
 	repaired time.Time
+
+	evictions evictions
 }
 
 // inputs is all that a work is rendered from.
@@ -96,6 +100,7 @@ func (l *lane) notesOn(j *job, listed bool) *notes {
 	}
 	if n.inputs != now {
 		n.inputs, n.digest, n.observedVersion, n.waits = now, "", "", 0
+		n.evictions.turnOver(j.binding.Spec.Evictions)
 		n.succeeded()
 	}
 	return n

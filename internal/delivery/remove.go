@@ -120,7 +120,7 @@ func (j *job) carryOut(ctx context.Context, spec v1alpha1.PendingRemovalSpec) (s
 			return false, nil
 		}
 	}
-	if usage, _ := j.usage(); usage == usedByLeaving || j.listing() {
+	if usage, _ := j.usage(); usage == usedByLeaving || j.listing() || j.suspended() {
 		return false, nil
 	}
 	if j.session.Lacks(spec.Target.GroupVersionKind().GroupKind()) {

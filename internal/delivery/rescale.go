@@ -37,6 +37,12 @@ func (j *job) rescale(ctx context.Context, found *members.Copy, replicas int32) 
 	if count, ok := j.replicasOf(live); !ok || count == replicas {
 		return false, nil
 	}
+	if j.suspended() {
+		return false, errSuspended
+	}
+	if err := j.markDoomed(ctx); err != nil {
+		return false, err
+	}
 	scaled, err := j.kind.Revise(live, replicas)
 	if err != nil {
 		return false, err

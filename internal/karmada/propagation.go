@@ -29,8 +29,9 @@ func (c *conversion) propagation(in propagationSpec, s *scope) v1alpha1.Propagat
 		out.OnDeletion = v1alpha1.DeletionKeep
 	}
 	c.failover(in.Failover, at.Child("failover"), &out.Placement)
+	c.suspension(in.Suspension, at.Child("suspension"), &out.Placement)
 
-	const follow, noPause = "a workload's companions always follow it", "Atoll will deliver as soon as this policy is applied"
+	const follow = "a workload's companions always follow it"
 	c.dropIf(!ptr.Deref(in.PropagateDeps, true), at.Child("propagateDeps"), follow)
 	c.dropIf(!ptr.Deref(in.Association, true), at.Child("association"), follow)
 	c.dropIf(in.Preemption != "" && in.Preemption != "Always", at.Child("preemption"), "the higher priority always wins an object")
@@ -38,9 +39,15 @@ func (c *conversion) propagation(in propagationSpec, s *scope) v1alpha1.Propagat
 	c.dropIf(in.SchedulerName != "" && in.SchedulerName != "default-scheduler", at.Child("schedulerName"), "Atoll has one scheduler")
 	c.dropIf(in.SchedulePriority != nil, at.Child("schedulePriority"), "set priorityClassName in the workload's pod template")
 	c.dropIf(in.ActivationPreference != "", at.Child("activationPreference"), "an edit to a policy acts at once")
-	c.dropIf(in.Suspension.Dispatching, at.Child("suspension", "dispatching"), noPause)
-	c.dropIf(in.Suspension.DispatchingOnClusters != nil, at.Child("suspension", "dispatchingOnClusters"), noPause)
 	return out
+}
+
+func (c *conversion) suspension(in suspension, at *field.Path, out *v1alpha1.Placement) {
+	delivery := v1alpha1.DeliverySuspension{Delivery: in.Dispatching, DeliveryTo: union(in.DispatchingOnClusters.ClusterNames)}
+	if delivery.Delivery || len(delivery.DeliveryTo) > 0 {
+		out.Suspend = &v1alpha1.Suspend{DeliverySuspension: delivery}
+		c.differs(at, "an object that is deleted meanwhile leaves its suspended copies running")
+	}
 }
 
 func (c *conversion) failover(in failover, at *field.Path, out *v1alpha1.Placement) {

@@ -39,8 +39,10 @@ type propagationSpec struct {
 }
 
 type suspension struct {
-	Dispatching           bool   `json:"dispatching"`
-	DispatchingOnClusters opaque `json:"dispatchingOnClusters"`
+	Dispatching           bool `json:"dispatching"`
+	DispatchingOnClusters struct {
+		ClusterNames []string `json:"clusterNames"`
+	} `json:"dispatchingOnClusters"`
 }
 
 type failover struct {

@@ -109,6 +109,7 @@ func For(manifest Manifest, kind interpreter.Interpreter, spec *v1alpha1.Resourc
 	if object, err = override.Apply(object, overrides, cluster); err != nil {
 		return Work{}, err
 	}
+	leavePriorityToClasses(object)
 	if len(spec.Companions) > 0 {
 		keys := make([]string, len(spec.Companions))
 		for i, companion := range spec.Companions {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ type evaluation struct {
 	*entry
 	// placement is the spec that the demand's rules are made from.
 	placement v1alpha1.Placement
+	// userBindings are those of the objects that depend on it.
+	userBindings []*v1alpha1.ResourceBinding
 }
 
 // evaluate works out what an object asks for. While that is not known, the last answer stands.
@@ -43,7 +46,7 @@ func (c *Catalog) evaluate(_ context.Context, id objectID) (time.Duration, error
 	}
 	if e.demand != nil {
 		e.demand.Version = c.serial.Add(1)
-		if e.demand.Invalid = e.read(); errors.Is(e.demand.Invalid, errSyncing) {
+		if e.demand.Invalid = cmp.Or(e.readSuspension(), e.read()); errors.Is(e.demand.Invalid, errSyncing) {
 			return awaitWatch, nil
 		}
 		again = script.RetryAfter(e.demand.Invalid)
@@ -108,8 +111,9 @@ func (e *evaluation) read() error {
 	if d.FollowsOnly {
 		d.Needs = interpreter.Needs{PodLabels: d.Needs.PodLabels}
 	}
+	d.PriorityClassName = cmp.Or(d.PriorityClassName, d.Needs.PriorityClassName)
 	if !isWorkload(d.Source) {
-		d.Replicas, d.PriorityClassName = 1, d.Needs.PriorityClassName
+		d.Replicas = 1
 		if !d.Whole() {
 			// The count is kept out of the revision, so that scaling is no new one.
 			d.Replicas = d.Needs.Components[0].Replicas
@@ -151,7 +155,7 @@ func (e *evaluation) manifest(kind interpreter.Interpreter) (*unstructured.Unstr
 		return nil, err
 	}
 	e.placement, d.Replicas = spec.Placement, *spec.Replicas
-	d.PriorityClassName, d.RequiresClass = spec.PriorityClassName, true
+	d.PriorityClassName, d.RequiresClass = spec.PriorityClassName, spec.PriorityClassName != ""
 	return deployment, nil
 }
 

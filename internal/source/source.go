@@ -34,6 +34,11 @@ type Demand struct {
 	// Policy is nil for a GlobalWorkload, and for an object that only follows its users.
 	Policy *v1alpha1.PolicyReference
 
+	// Suspend joins what its placement, its annotations and its users ask for.
+	// HeldBy is the hold annotation's value.
+	Suspend v1alpha1.Suspend
+	HeldBy  string
+
 	// Invalid is set when the object cannot be understood. The fields below must then be ignored.
 	Invalid error
 
@@ -57,10 +62,6 @@ type Demand struct {
 	FollowsOnly bool
 	Rollout     decision.Rollout
 
-	// Suspend joins what its placement and its annotations ask for. HeldBy is the hold annotation's value.
-	Suspend v1alpha1.Suspend
-	HeldBy  string
-
 	// PriorityClassName names a class on the hub. RequiresClass is set when it must exist.
 	PriorityClassName string
 	RequiresClass     bool
@@ -72,7 +73,7 @@ func (d *Demand) Whole() bool { return d.Needs.Division != interpreter.Divisible
 // FailsOver reports whether other clusters stand in for one that is lost.
 func (d *Demand) FailsOver() bool {
 	off := d.Rules.Failover != nil && d.Rules.Failover.Enabled != nil && !*d.Rules.Failover.Enabled
-	return !off && (d.Rules.PlacementStrategy != v1alpha1.Duplicate || d.Rules.MaxClusters != nil)
+	return !off && (d.Rules.PlacementStrategy != v1alpha1.Duplicate || d.Rules.Bounded())
 }
 
 // Summary is how a demand fares over the whole fleet.

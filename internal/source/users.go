@@ -98,6 +98,7 @@ func (u *users) patience(id objectID, waiting bool) time.Duration {
 // policy says, or both, and reports whether it is to be placed at all.
 func (e *evaluation) followUsers(d *Demand, bids []bid) (wanted bool, again time.Duration) {
 	users, own := e.users.of(e.id), e.hub.Bindings.Get(e.id.key())
+	e.userBindings = users
 	for _, user := range users {
 		for _, a := range user.Spec.Clusters {
 			d.Follows = append(d.Follows, a.Name)

@@ -59,3 +59,13 @@ func TestAnUnreadableWorkloadAsksForNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorkloadHasItsPodsClassUnlessItNamesOne(t *testing.T) {
+	const template = "template: {spec: {priorityClassName: pods, containers: [{name: a}]}}"
+	if d := demandOf(t, template); d.PriorityClassName != "pods" || d.RequiresClass {
+		t.Errorf("it has the class %q, required: %t", d.PriorityClassName, d.RequiresClass)
+	}
+	if d := demandOf(t, template+", priorityClassName: own"); d.PriorityClassName != "own" || !d.RequiresClass {
+		t.Errorf("it has the class %q, required: %t", d.PriorityClassName, d.RequiresClass)
+	}
+}

@@ -117,6 +117,10 @@ spec:
   - apiVersion: v1
     kind: Service
     name: web
+  suspend:
+    delivery: true
+    deliveryTo:
+    - rome
   tolerations:
   - effect: NoExecute
     key: spot
