@@ -28,6 +28,12 @@ const (
 // +kubebuilder:validation:XValidation:rule="!has(self.weights) || (has(self.placementStrategy) && self.placementStrategy == 'Weighted')",message="weights need placementStrategy: Weighted",fieldPath=".weights",reason=FieldValueForbidden
 // +kubebuilder:validation:XValidation:rule="!has(self.spreadClusters) || !has(self.placementStrategy) || self.placementStrategy == 'Spread'",message="spreadClusters needs placementStrategy: Spread",fieldPath=".spreadClusters",reason=FieldValueForbidden
 // +kubebuilder:validation:XValidation:rule="!has(self.spreadClusters) || !has(self.maxClusters) || self.spreadClusters <= self.maxClusters",message="spreadClusters may not exceed maxClusters",fieldPath=".spreadClusters"
+// +kubebuilder:validation:XValidation:rule="!has(self.spreadConstraints) || !has(self.maxClusters) || self.spreadConstraints.all(c, !has(c.minGroups) || c.minGroups <= self.maxClusters)",message="minGroups may not exceed maxClusters",fieldPath=".spreadConstraints"
+// +kubebuilder:validation:XValidation:rule="!has(self.spreadConstraints) || !has(self.spreadClusters) || self.spreadConstraints.all(c, !has(c.minGroups) || c.minGroups <= self.spreadClusters)",message="minGroups may not exceed spreadClusters",fieldPath=".spreadConstraints"
+// +kubebuilder:validation:XValidation:rule="!has(self.spreadConstraints) || !has(self.clusterNames) || self.clusterNames.size() == 0 || self.spreadConstraints.all(c, !has(c.minGroups) || c.minGroups <= self.clusterNames.size())",message="minGroups may not exceed the number of clusterNames",fieldPath=".spreadConstraints"
+// +kubebuilder:validation:XValidation:rule="!has(self.spreadConstraints) || !has(self.regionPreference) || self.regionPreference.size() == 0 || self.spreadConstraints.all(c, !has(c.minGroups) || c.topologyKey != 'topology.kubernetes.io/region' || c.minGroups <= self.regionPreference.size())",message="minGroups may not exceed the number of regions in regionPreference",fieldPath=".spreadConstraints"
+// +kubebuilder:validation:XValidation:rule="!has(self.spreadConstraints) || !has(self.placementStrategy) || self.placementStrategy != 'Duplicate' || self.spreadConstraints.all(c, !has(c.maxSkew))",message="maxSkew needs a strategy that divides, and Duplicate does not",fieldPath=".spreadConstraints"
+// +kubebuilder:validation:XValidation:rule="!has(self.spreadConstraints) || !has(self.failback) || !has(self.failback.enabled) || self.failback.enabled || self.spreadConstraints.all(c, !has(c.maxSkew))",message="maxSkew needs failback, which restores it after an outage",fieldPath=".spreadConstraints"
 type Placement struct {
 	// RegionPreference lists the regions that may be used, best first. Empty means any.
 	// +kubebuilder:validation:MaxItems=128
@@ -80,7 +86,18 @@ type Placement struct {
 	// +optional
 	MaxClusters *int32 `json:"maxClusters,omitempty"`
 
-	// AllOrNothing places replicas only when all that wait can be placed at once.
+	// SpreadConstraints bound how replicas lie over regions, zones, providers or
+	// other groups of clusters. They all hold, and outweigh the strategy.
+	// +kubebuilder:validation:MaxItems=4
+	// +kubebuilder:validation:XValidation:rule="self.filter(c, has(c.maxSkew)).size() <= 1",message="only one constraint may have maxSkew"
+	// +listType=map
+	// +listMapKey=topologyKey
+	// +optional
+	SpreadConstraints []SpreadConstraint `json:"spreadConstraints,omitempty"`
+
+	// AllOrNothing places replicas only when all that wait can be placed at once,
+	// and moves them only when all that ought to move can. Under Duplicate, a
+	// cluster gets the full count or nothing more.
 	// +optional
 	AllOrNothing bool `json:"allOrNothing,omitempty"`
 

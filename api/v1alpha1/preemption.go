@@ -35,6 +35,10 @@ type Seat struct {
 	Node string `json:"node"`
 	// Requests is how much is held.
 	Requests corev1.ResourceList `json:"requests"`
+	// HostPorts are the ports that are held.
+	// +listType=atomic
+	// +optional
+	HostPorts []HostPort `json:"hostPorts,omitempty"`
 }
 
 // Victim asks another binding for some of its replicas.

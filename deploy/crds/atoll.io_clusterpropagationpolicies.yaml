@@ -75,8 +75,10 @@ spec:
                 - Always
                 type: string
               allOrNothing:
-                description: AllOrNothing places replicas only when all that wait
-                  can be placed at once.
+                description: |-
+                  AllOrNothing places replicas only when all that wait can be placed at once,
+                  and moves them only when all that ought to move can. Under Duplicate, a
+                  cluster gets the full count or nothing more.
                 type: boolean
               clusterNames:
                 description: ClusterNames lists the clusters that may be used. Empty
@@ -488,6 +490,64 @@ spec:
                 maximum: 2147483647
                 minimum: 1
                 type: integer
+              spreadConstraints:
+                description: |-
+                  SpreadConstraints bound how replicas lie over regions, zones, providers or
+                  other groups of clusters. They all hold, and outweigh the strategy.
+                items:
+                  description: |-
+                    SpreadConstraint groups clusters by the value of a label, and bounds how
+                    replicas lie over the groups. Replicas that would break it wait.
+                  properties:
+                    maxGroups:
+                      description: MaxGroups is how many groups may hold a share.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 1
+                      type: integer
+                    maxSkew:
+                      description: |-
+                        MaxSkew is how many more replicas one group may have than another. It
+                        compares as many groups as maxGroups and maxClusters allow, full ones too,
+                        but none whose clusters are all unhealthy or tainted.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 1
+                      type: integer
+                    minGroups:
+                      description: |-
+                        MinGroups is how many groups must hold a share, if there are that many
+                        replicas. One replica waits for each group that is missing.
+                      format: int32
+                      maximum: 1024
+                      minimum: 1
+                      type: integer
+                    topologyKey:
+                      description: |-
+                        TopologyKey is a label of ClusterRegistrations, as clusterSelector sees them:
+                        topology.kubernetes.io/region, topology.kubernetes.io/zone, atoll.io/provider,
+                        kubernetes.io/metadata.name or any other. A cluster without it is not used.
+                      maxLength: 317
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                      type: string
+                  required:
+                  - topologyKey
+                  type: object
+                  x-kubernetes-validations:
+                  - message: one of minGroups, maxGroups and maxSkew must be set
+                    rule: has(self.minGroups) || has(self.maxGroups) || has(self.maxSkew)
+                  - fieldPath: .minGroups
+                    message: minGroups may not exceed maxGroups
+                    rule: '!has(self.minGroups) || !has(self.maxGroups) || self.minGroups
+                      <= self.maxGroups'
+                maxItems: 4
+                type: array
+                x-kubernetes-list-map-keys:
+                - topologyKey
+                x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: only one constraint may have maxSkew
+                  rule: self.filter(c, has(c.maxSkew)).size() <= 1
               suspend:
                 description: Suspend stops scheduling, delivery or both.
                 properties:
@@ -608,6 +668,35 @@ spec:
               message: spreadClusters may not exceed maxClusters
               rule: '!has(self.spreadClusters) || !has(self.maxClusters) || self.spreadClusters
                 <= self.maxClusters'
+            - fieldPath: .spreadConstraints
+              message: minGroups may not exceed maxClusters
+              rule: '!has(self.spreadConstraints) || !has(self.maxClusters) || self.spreadConstraints.all(c,
+                !has(c.minGroups) || c.minGroups <= self.maxClusters)'
+            - fieldPath: .spreadConstraints
+              message: minGroups may not exceed spreadClusters
+              rule: '!has(self.spreadConstraints) || !has(self.spreadClusters) ||
+                self.spreadConstraints.all(c, !has(c.minGroups) || c.minGroups <=
+                self.spreadClusters)'
+            - fieldPath: .spreadConstraints
+              message: minGroups may not exceed the number of clusterNames
+              rule: '!has(self.spreadConstraints) || !has(self.clusterNames) || self.clusterNames.size()
+                == 0 || self.spreadConstraints.all(c, !has(c.minGroups) || c.minGroups
+                <= self.clusterNames.size())'
+            - fieldPath: .spreadConstraints
+              message: minGroups may not exceed the number of regions in regionPreference
+              rule: '!has(self.spreadConstraints) || !has(self.regionPreference) ||
+                self.regionPreference.size() == 0 || self.spreadConstraints.all(c,
+                !has(c.minGroups) || c.topologyKey != ''topology.kubernetes.io/region''
+                || c.minGroups <= self.regionPreference.size())'
+            - fieldPath: .spreadConstraints
+              message: maxSkew needs a strategy that divides, and Duplicate does not
+              rule: '!has(self.spreadConstraints) || !has(self.placementStrategy)
+                || self.placementStrategy != ''Duplicate'' || self.spreadConstraints.all(c,
+                !has(c.maxSkew))'
+            - fieldPath: .spreadConstraints
+              message: maxSkew needs failback, which restores it after an outage
+              rule: '!has(self.spreadConstraints) || !has(self.failback) || !has(self.failback.enabled)
+                || self.failback.enabled || self.spreadConstraints.all(c, !has(c.maxSkew))'
           status:
             default:
               observedGeneration: -1

@@ -118,6 +118,36 @@ spec:
                           requirements:
                             description: Requirements are what each needs.
                             properties:
+                              antiAffinity:
+                                description: AntiAffinity lists the node labels for
+                                  each value of which there may be only one replica.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              hostPorts:
+                                description: HostPorts are the ports that the pod
+                                  takes on its node.
+                                items:
+                                  description: HostPort is a port on a node.
+                                  properties:
+                                    ip:
+                                      description: IP is unset for all of the node's
+                                        addresses.
+                                      type: string
+                                    port:
+                                      description: Port is its number.
+                                      format: int32
+                                      type: integer
+                                    protocol:
+                                      description: Protocol is TCP, UDP or SCTP.
+                                      type: string
+                                  required:
+                                  - port
+                                  - protocol
+                                  type: object
+                                type: array
+                                x-kubernetes-list-type: atomic
                               nodeAffinity:
                                 description: NodeAffinity is the pod's required node
                                   affinity.
@@ -212,6 +242,23 @@ spec:
                                   type: string
                                 description: NodeSelector is the pod's node selector.
                                 type: object
+                              quotaScope:
+                                description: QuotaScope decides which of a member's
+                                  ResourceQuotas the pod counts towards.
+                                properties:
+                                  crossNamespaceAffinity:
+                                    description: CrossNamespaceAffinity is set if
+                                      a pod affinity or anti-affinity term names namespaces.
+                                    type: boolean
+                                  deadline:
+                                    description: Deadline is set if the pod has activeDeadlineSeconds,
+                                      which a quota calls Terminating.
+                                    type: boolean
+                                  priorityClassName:
+                                    description: PriorityClassName is the pod's priority
+                                      class.
+                                    type: string
+                                type: object
                               requests:
                                 additionalProperties:
                                   anyOf:
@@ -220,7 +267,107 @@ spec:
                                   pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                                   x-kubernetes-int-or-string: true
                                 description: Requests are the pod's requests, as kube-scheduler
-                                  counts them.
+                                  counts them, before any member's defaults.
+                                type: object
+                              stated:
+                                description: |-
+                                  Stated is the resources as the template gives them, which a member completes
+                                  with its own defaults. It is unset when a script gave the requests.
+                                properties:
+                                  containers:
+                                    description: Containers are those of its containers.
+                                    items:
+                                      description: ContainerResources is what one
+                                        container states.
+                                      properties:
+                                        limits:
+                                          additionalProperties:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          description: Limits are its limits.
+                                          type: object
+                                        requests:
+                                          additionalProperties:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          description: Requests are its requests.
+                                          type: object
+                                        sidecar:
+                                          description: Sidecar is set for an init
+                                            container that keeps running.
+                                          type: boolean
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  initContainers:
+                                    description: InitContainers are those of its init
+                                      containers, in their order.
+                                    items:
+                                      description: ContainerResources is what one
+                                        container states.
+                                      properties:
+                                        limits:
+                                          additionalProperties:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          description: Limits are its limits.
+                                          type: object
+                                        requests:
+                                          additionalProperties:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          description: Requests are its requests.
+                                          type: object
+                                        sidecar:
+                                          description: Sidecar is set for an init
+                                            container that keeps running.
+                                          type: boolean
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  limits:
+                                    additionalProperties:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    description: Limits are the pod-level limits.
+                                    type: object
+                                  overhead:
+                                    additionalProperties:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    description: Overhead is the pod's overhead.
+                                    type: object
+                                  requests:
+                                    additionalProperties:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    description: Requests are the pod-level requests.
+                                    type: object
+                                  runtimeClassName:
+                                    description: RuntimeClassName names the class
+                                      that sets the overhead in a member.
+                                    type: string
                                 type: object
                               tolerations:
                                 description: Tolerations are the pod's tolerations.
@@ -260,6 +407,40 @@ spec:
                                         Value is the taint value the toleration matches to.
                                         If the operator is Exists, the value should be empty, otherwise just a regular string.
                                       type: string
+                                  type: object
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              topologySpread:
+                                description: TopologySpread is the pod's constraints
+                                  of the kind DoNotSchedule.
+                                items:
+                                  description: TopologySpread keeps a workload's replicas
+                                    even over the values of a node label.
+                                  properties:
+                                    honorsTaints:
+                                      description: 'HonorsTaints stands for nodeTaintsPolicy:
+                                        Honor.'
+                                      type: boolean
+                                    ignoresNodeAffinity:
+                                      description: 'IgnoresNodeAffinity stands for
+                                        nodeAffinityPolicy: Ignore.'
+                                      type: boolean
+                                    maxSkew:
+                                      description: MaxSkew is unset if the constraint
+                                        does not select the workload's own pods.
+                                      format: int32
+                                      type: integer
+                                    minDomains:
+                                      description: MinDomains is the constraint's
+                                        own.
+                                      format: int32
+                                      type: integer
+                                    topologyKey:
+                                      description: TopologyKey is the label. A node
+                                        without it takes no replica.
+                                      type: string
+                                  required:
+                                  - topologyKey
                                   type: object
                                 type: array
                                 x-kubernetes-list-type: atomic
@@ -329,6 +510,35 @@ spec:
                     requirements:
                       description: Requirements are what each needs.
                       properties:
+                        antiAffinity:
+                          description: AntiAffinity lists the node labels for each
+                            value of which there may be only one replica.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        hostPorts:
+                          description: HostPorts are the ports that the pod takes
+                            on its node.
+                          items:
+                            description: HostPort is a port on a node.
+                            properties:
+                              ip:
+                                description: IP is unset for all of the node's addresses.
+                                type: string
+                              port:
+                                description: Port is its number.
+                                format: int32
+                                type: integer
+                              protocol:
+                                description: Protocol is TCP, UDP or SCTP.
+                                type: string
+                            required:
+                            - port
+                            - protocol
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
                         nodeAffinity:
                           description: NodeAffinity is the pod's required node affinity.
                           properties:
@@ -422,6 +632,23 @@ spec:
                             type: string
                           description: NodeSelector is the pod's node selector.
                           type: object
+                        quotaScope:
+                          description: QuotaScope decides which of a member's ResourceQuotas
+                            the pod counts towards.
+                          properties:
+                            crossNamespaceAffinity:
+                              description: CrossNamespaceAffinity is set if a pod
+                                affinity or anti-affinity term names namespaces.
+                              type: boolean
+                            deadline:
+                              description: Deadline is set if the pod has activeDeadlineSeconds,
+                                which a quota calls Terminating.
+                              type: boolean
+                            priorityClassName:
+                              description: PriorityClassName is the pod's priority
+                                class.
+                              type: string
+                          type: object
                         requests:
                           additionalProperties:
                             anyOf:
@@ -430,7 +657,107 @@ spec:
                             pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                             x-kubernetes-int-or-string: true
                           description: Requests are the pod's requests, as kube-scheduler
-                            counts them.
+                            counts them, before any member's defaults.
+                          type: object
+                        stated:
+                          description: |-
+                            Stated is the resources as the template gives them, which a member completes
+                            with its own defaults. It is unset when a script gave the requests.
+                          properties:
+                            containers:
+                              description: Containers are those of its containers.
+                              items:
+                                description: ContainerResources is what one container
+                                  states.
+                                properties:
+                                  limits:
+                                    additionalProperties:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    description: Limits are its limits.
+                                    type: object
+                                  requests:
+                                    additionalProperties:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    description: Requests are its requests.
+                                    type: object
+                                  sidecar:
+                                    description: Sidecar is set for an init container
+                                      that keeps running.
+                                    type: boolean
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            initContainers:
+                              description: InitContainers are those of its init containers,
+                                in their order.
+                              items:
+                                description: ContainerResources is what one container
+                                  states.
+                                properties:
+                                  limits:
+                                    additionalProperties:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    description: Limits are its limits.
+                                    type: object
+                                  requests:
+                                    additionalProperties:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    description: Requests are its requests.
+                                    type: object
+                                  sidecar:
+                                    description: Sidecar is set for an init container
+                                      that keeps running.
+                                    type: boolean
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            limits:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              description: Limits are the pod-level limits.
+                              type: object
+                            overhead:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              description: Overhead is the pod's overhead.
+                              type: object
+                            requests:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              description: Requests are the pod-level requests.
+                              type: object
+                            runtimeClassName:
+                              description: RuntimeClassName names the class that sets
+                                the overhead in a member.
+                              type: string
                           type: object
                         tolerations:
                           description: Tolerations are the pod's tolerations.
@@ -470,6 +797,39 @@ spec:
                                   Value is the taint value the toleration matches to.
                                   If the operator is Exists, the value should be empty, otherwise just a regular string.
                                 type: string
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        topologySpread:
+                          description: TopologySpread is the pod's constraints of
+                            the kind DoNotSchedule.
+                          items:
+                            description: TopologySpread keeps a workload's replicas
+                              even over the values of a node label.
+                            properties:
+                              honorsTaints:
+                                description: 'HonorsTaints stands for nodeTaintsPolicy:
+                                  Honor.'
+                                type: boolean
+                              ignoresNodeAffinity:
+                                description: 'IgnoresNodeAffinity stands for nodeAffinityPolicy:
+                                  Ignore.'
+                                type: boolean
+                              maxSkew:
+                                description: MaxSkew is unset if the constraint does
+                                  not select the workload's own pods.
+                                format: int32
+                                type: integer
+                              minDomains:
+                                description: MinDomains is the constraint's own.
+                                format: int32
+                                type: integer
+                              topologyKey:
+                                description: TopologyKey is the label. A node without
+                                  it takes no replica.
+                                type: string
+                            required:
+                            - topologyKey
                             type: object
                           type: array
                           x-kubernetes-list-type: atomic
@@ -658,6 +1018,27 @@ spec:
                         cluster:
                           description: Cluster is the member.
                           type: string
+                        hostPorts:
+                          description: HostPorts are the ports that are held.
+                          items:
+                            description: HostPort is a port on a node.
+                            properties:
+                              ip:
+                                description: IP is unset for all of the node's addresses.
+                                type: string
+                              port:
+                                description: Port is its number.
+                                format: int32
+                                type: integer
+                              protocol:
+                                description: Protocol is TCP, UDP or SCTP.
+                                type: string
+                            required:
+                            - port
+                            - protocol
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
                         node:
                           description: Node is the node.
                           type: string
@@ -813,6 +1194,35 @@ spec:
               requirements:
                 description: Requirements are what one replica of this revision needs.
                 properties:
+                  antiAffinity:
+                    description: AntiAffinity lists the node labels for each value
+                      of which there may be only one replica.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  hostPorts:
+                    description: HostPorts are the ports that the pod takes on its
+                      node.
+                    items:
+                      description: HostPort is a port on a node.
+                      properties:
+                        ip:
+                          description: IP is unset for all of the node's addresses.
+                          type: string
+                        port:
+                          description: Port is its number.
+                          format: int32
+                          type: integer
+                        protocol:
+                          description: Protocol is TCP, UDP or SCTP.
+                          type: string
+                      required:
+                      - port
+                      - protocol
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                   nodeAffinity:
                     description: NodeAffinity is the pod's required node affinity.
                     properties:
@@ -868,6 +1278,22 @@ spec:
                       type: string
                     description: NodeSelector is the pod's node selector.
                     type: object
+                  quotaScope:
+                    description: QuotaScope decides which of a member's ResourceQuotas
+                      the pod counts towards.
+                    properties:
+                      crossNamespaceAffinity:
+                        description: CrossNamespaceAffinity is set if a pod affinity
+                          or anti-affinity term names namespaces.
+                        type: boolean
+                      deadline:
+                        description: Deadline is set if the pod has activeDeadlineSeconds,
+                          which a quota calls Terminating.
+                        type: boolean
+                      priorityClassName:
+                        description: PriorityClassName is the pod's priority class.
+                        type: string
+                    type: object
                   requests:
                     additionalProperties:
                       anyOf:
@@ -876,7 +1302,105 @@ spec:
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                     description: Requests are the pod's requests, as kube-scheduler
-                      counts them.
+                      counts them, before any member's defaults.
+                    type: object
+                  stated:
+                    description: |-
+                      Stated is the resources as the template gives them, which a member completes
+                      with its own defaults. It is unset when a script gave the requests.
+                    properties:
+                      containers:
+                        description: Containers are those of its containers.
+                        items:
+                          description: ContainerResources is what one container states.
+                          properties:
+                            limits:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              description: Limits are its limits.
+                              type: object
+                            requests:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              description: Requests are its requests.
+                              type: object
+                            sidecar:
+                              description: Sidecar is set for an init container that
+                                keeps running.
+                              type: boolean
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      initContainers:
+                        description: InitContainers are those of its init containers,
+                          in their order.
+                        items:
+                          description: ContainerResources is what one container states.
+                          properties:
+                            limits:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              description: Limits are its limits.
+                              type: object
+                            requests:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                x-kubernetes-int-or-string: true
+                              description: Requests are its requests.
+                              type: object
+                            sidecar:
+                              description: Sidecar is set for an init container that
+                                keeps running.
+                              type: boolean
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: Limits are the pod-level limits.
+                        type: object
+                      overhead:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: Overhead is the pod's overhead.
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: Requests are the pod-level requests.
+                        type: object
+                      runtimeClassName:
+                        description: RuntimeClassName names the class that sets the
+                          overhead in a member.
+                        type: string
                     type: object
                   tolerations:
                     description: Tolerations are the pod's tolerations.
@@ -893,6 +1417,39 @@ spec:
                           type: integer
                         value:
                           type: string
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  topologySpread:
+                    description: TopologySpread is the pod's constraints of the kind
+                      DoNotSchedule.
+                    items:
+                      description: TopologySpread keeps a workload's replicas even
+                        over the values of a node label.
+                      properties:
+                        honorsTaints:
+                          description: 'HonorsTaints stands for nodeTaintsPolicy:
+                            Honor.'
+                          type: boolean
+                        ignoresNodeAffinity:
+                          description: 'IgnoresNodeAffinity stands for nodeAffinityPolicy:
+                            Ignore.'
+                          type: boolean
+                        maxSkew:
+                          description: MaxSkew is unset if the constraint does not
+                            select the workload's own pods.
+                          format: int32
+                          type: integer
+                        minDomains:
+                          description: MinDomains is the constraint's own.
+                          format: int32
+                          type: integer
+                        topologyKey:
+                          description: TopologyKey is the label. A node without it
+                            takes no replica.
+                          type: string
+                      required:
+                      - topologyKey
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
@@ -1048,7 +1605,7 @@ spec:
                     state:
                       description: |-
                         State is Pending, Progressing, Ready, RolloutFailed, Conflict, Contested,
-                        Refused, RenderFailed, Unreadable, Held, Removing or Removed.
+                        Refused, RenderFailed, Unreadable, Held, DeliverySuspended, Removing or Removed.
                       type: string
                   required:
                   - name
