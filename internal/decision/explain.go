@@ -33,10 +33,17 @@ func Explain(plan placement.Plan, rules *placement.Rules, target v1alpha1.Object
 	case plan.Stranded > 0:
 		subject = count(plan.Stranded, "replica has", "replicas have") + " nowhere to move to"
 	case plan.Deferred:
-		subject = "replicas stay, since no move fits within maxClusters"
+		subject = "replicas stay, since no move fits within " + boundsOf(rules)
 	case plan.Anchored > 0:
-		return Wait{Reason: v1alpha1.ReasonStateful, Message: count(plan.Anchored, "replica stays", "replicas stay") +
-			" in a cluster that is drained, unjoined or no longer eligible: what is stateful moves only if its policy sets failover.enabled"}
+		where := "is drained, unjoined or no longer eligible"
+		if slices.ContainsFunc(plan.Verdicts, func(v placement.Verdict) bool { return v.Bound == placement.ByCap && plan.Shares[v.Cluster] > 0 }) {
+			where = "cannot run them, or " + where
+		}
+		return Wait{Reason: v1alpha1.ReasonStateful, Message: count(plan.Anchored, "replica stays", "replicas stay") + " in a cluster that " + where +
+			": what is stateful moves only if its policy sets failover.enabled"}
+	case plan.Unmet != "":
+		return Wait{Reason: v1alpha1.ReasonSpreadUnsatisfied, Message: "the replicas break the spread constraint " + plan.Unmet +
+			", and may not move: they are stateful, or their clusters are cordoned or unhealthy; this ends when they may, or when scaling mends it"}
 	default:
 		return Wait{}
 	}
@@ -45,16 +52,34 @@ func Explain(plan placement.Plan, rules *placement.Rules, target v1alpha1.Object
 		return slices.ContainsFunc(plan.Verdicts, func(v placement.Verdict) bool { return slices.Contains(reasons, v.Reason) })
 	}
 	short := slices.ContainsFunc(plan.Verdicts, func(v placement.Verdict) bool {
-		return v.Reason == placement.NoRoom || v.Reason == placement.Eligible && v.Room.Shortfall.Resource != ""
+		return v.Reason == placement.NoRoom || v.Reason == placement.Eligible && (v.Room.Shortfall.Resource != "" || v.Room.Shortfall.Cause != "" || v.Bound == placement.ByCap)
 	})
 	reason, remedy := v1alpha1.ReasonNoMatchingCluster, "join a matching cluster or widen the placement"
 	switch {
+	case plan.OverQuota != "" && !plan.Overfull:
+		reason, remedy = v1alpha1.ReasonQuotaExceeded, "this ends when "+plan.OverQuota+" is raised or less of it is used"
+	case plan.Unmet != "" && !plan.Overfull:
+		subject += " under the spread constraint " + plan.Unmet
+		reason, remedy = v1alpha1.ReasonSpreadUnsatisfied, "this ends as soon as clusters that meet it can take replicas"
 	case !short && has(placement.Unhealthy, placement.Tainted, placement.MissingAPI):
 		reason, remedy = v1alpha1.ReasonNoAvailableCluster, "this ends as soon as a matching cluster can take replicas"
 	case has(placement.Eligible, placement.NoRoom):
 		reason, remedy = v1alpha1.ReasonInsufficientCapacity, "this ends as soon as room appears"
 	}
+	if plan.Withheld && !plan.Overfull {
+		subject += ", and allOrNothing takes no less"
+	}
 	return Wait{Reason: reason, Message: fmt.Sprintf("%s: %s; %s", subject, causes(plan, rules, target), remedy)}
+}
+
+func boundsOf(rules *placement.Rules) string {
+	switch {
+	case len(rules.SpreadConstraints) == 0:
+		return "maxClusters"
+	case rules.MaxClusters == nil:
+		return "spreadConstraints"
+	}
+	return "maxClusters and spreadConstraints"
 }
 
 // Unserved names the clusters that only a missing API keeps from being eligible, if any.
@@ -111,10 +136,22 @@ func cause(v placement.Verdict, plan placement.Plan, rules *placement.Rules, tar
 		return "not matched by clusterSelector"
 	case placement.NamespaceNotAllowed:
 		return "namespace not in allowedNamespaces"
+	case placement.MissingLabel:
+		return "lacks a label that spreadConstraints name"
+	}
+	switch v.Bound {
+	case placement.ByCap:
+		return "has failed to run more"
+	case placement.ByMaxClusters:
+		return "beyond maxClusters"
+	case placement.BySpread:
+		return "held back by spreadConstraints"
+	case placement.ByQuota:
+		return "over quota"
 	}
 	switch {
-	case plan.Shares[v.Cluster] < v.Room.Fits:
-		return "beyond maxClusters"
+	case v.Room.Shortfall.Cause != "":
+		return v.Room.Shortfall.Cause
 	case v.Room.Shortfall.Resource != "":
 		return "not enough " + string(v.Room.Shortfall.Resource)
 	case v.Room.Fits > 0:

@@ -54,7 +54,7 @@ func (d *decider) keepsEmptyCopy(was v1alpha1.Assignment) bool {
 // runs, for as long as a larger one is not known to fit there.
 func (d *decider) spareLeavers() {
 	for i, a := range d.Spec.Clusters {
-		was, _ := d.Previous.Assignment(a.Name)
+		was, _ := d.was(a.Name)
 		if a.Replicas > 0 || a.Leaving <= d.fleet[d.index(a.Name)].Room.Fits || !d.Demand.Resized && was.Revision == "" {
 			continue
 		}
@@ -155,6 +155,8 @@ func (d *decider) recordMove(returned, replan bool) {
 		reason = v1alpha1.ReasonEvicted
 	case d.Demand.Resized && !replan:
 		reason = v1alpha1.ReasonRequirementsChanged
+	case d.Plan.Respread && !replan:
+		reason = v1alpha1.ReasonRespread
 	}
 	message := "replicas moved from " + strings.Join(from, ", ")
 	if len(to) > 0 {

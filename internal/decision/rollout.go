@@ -92,7 +92,7 @@ func (d *decider) stage() {
 
 // carriedOver returns the revision that a member runs until its stage moves it on.
 func (d *decider) carriedOver(a v1alpha1.Assignment, stable string) string {
-	was, listed := d.Previous.Assignment(a.Name)
+	was, listed := d.was(a.Name)
 	failingOver := d.Moved && d.Spec.LastMove.Reason == v1alpha1.ReasonFailedOver
 	// A copy without a share may have been left on a revision that is older still.
 	revived := was.Replicas == 0 && was.Revision != ""
@@ -104,7 +104,7 @@ func (d *decider) carriedOver(a v1alpha1.Assignment, stable string) string {
 
 // stateOf returns the state of a member's copy, if that is known for the revision that it is to run.
 func (d *decider) stateOf(a v1alpha1.Assignment) v1alpha1.CopyState {
-	if was, listed := d.Previous.Assignment(a.Name); !listed || was.Running() != a.Running() || d.Previous.RevisionOf(was) != d.Spec.RevisionOf(a) {
+	if was, listed := d.was(a.Name); !listed || was.Running() != a.Running() || d.Previous.RevisionOf(was) != d.Spec.RevisionOf(a) {
 		return v1alpha1.CopyPending
 	}
 	if d.fleet[d.index(a.Name)].Health != placement.Healthy {

@@ -1,15 +1,12 @@
 package placement
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // admit cuts ordered candidates down to maxClusters. Holders stay. The other
 // places go to the earliest candidates, except that one is passed over when
 // taking it would leave replicas waiting that a larger cluster has room for.
-func admit(ordered []*candidate, demand Demand) []*candidate {
-	places := demand.Rules.maxClusters
+func (d *draft) admit(ordered []*candidate) []*candidate {
+	places := d.Rules.maxClusters
 	if len(ordered) <= places {
 		return ordered
 	}
@@ -23,39 +20,48 @@ func admit(ordered []*candidate, demand Demand) []*candidate {
 	}
 	places = max(0, places-len(holders))
 
-	chosen, enough := choose(holders, others, places, int64(demand.Replicas), softLimit)
+	chosen, enough := choose(holders, others, places, int64(d.Replicas), func(c *candidate) int32 { return c.soft })
 	if !enough {
-		chosen, _ = choose(holders, others, places, int64(demand.Replicas), hardLimit)
+		chosen, _ = choose(holders, others, places, int64(d.Replicas), func(c *candidate) int32 { return c.hard })
 	}
-	return slices.DeleteFunc(ordered, func(c *candidate) bool { return c.share == 0 && !chosen[c] })
+	for _, c := range others {
+		c.bound = ByMaxClusters
+	}
+	for _, c := range chosen {
+		c.bound = ""
+	}
+	return slices.DeleteFunc(ordered, func(c *candidate) bool { return c.bound != "" })
 }
 
 // choose picks the earliest of others that, with the holders, hold as much of
 // the replicas as any choice could. It reports whether that is all of them.
-func choose(holders, others []*candidate, places int, replicas int64, limit func(*candidate) int32) (chosen map[*candidate]bool, enough bool) {
+func choose(holders, others []*candidate, places int, replicas int64, limit func(*candidate) int32) (chosen []*candidate, enough bool) {
 	for _, c := range holders {
 		replicas -= int64(max(c.share, limit(c)))
 	}
-	largest := slices.Clone(others)
-	slices.SortStableFunc(largest, func(a, b *candidate) int { return cmp.Compare(limit(b), limit(a)) })
-	most := func(n int) (room int64) {
-		for _, c := range largest[:min(n, len(largest))] {
-			room += int64(limit(c))
+	// rooms are those of the clusters that are still to come, the largest last.
+	rooms := make([]int32, len(others))
+	for i, c := range others {
+		rooms[i] = limit(c)
+	}
+	slices.Sort(rooms)
+	most := func(n int) (sum int64) {
+		for _, room := range rooms[max(0, len(rooms)-n):] {
+			sum += int64(room)
 		}
-		return room
+		return sum
 	}
 
 	goal := min(replicas, most(places))
 	enough = goal == replicas
-	chosen = map[*candidate]bool{}
 	for _, c := range others {
 		if len(chosen) == places {
 			break
 		}
-		at := slices.Index(largest, c)
-		largest = slices.Delete(largest, at, at+1)
+		at, _ := slices.BinarySearch(rooms, limit(c))
+		rooms = slices.Delete(rooms, at, at+1)
 		if int64(limit(c))+most(places-len(chosen)-1) >= goal {
-			chosen[c] = true
+			chosen = append(chosen, c)
 			goal -= int64(limit(c))
 		}
 	}

@@ -2,60 +2,91 @@ package placement
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
 // duplicate gives the full count, or as much of it as fits, to every cluster
-// that may have it, up to maxClusters.
-func duplicate(ranked []*candidate, demand Demand) (plan Plan) {
-	full := demand.Replicas
-	ordered := slices.Clone(ranked)
+// that may have it, up to maxClusters and maxGroups.
+func (d *draft) duplicate() {
+	full := d.Replicas
+	ordered := slices.Clone(d.ranked)
 	slices.SortStableFunc(ordered, func(a, b *candidate) int {
-		return cmp.Or(first(a.share > 0, b.share > 0), first(a.soft >= full, b.soft >= full), first(a.hard >= full, b.hard >= full))
+		return cmp.Or(first(a.share > 0, b.share > 0), first(a.soft >= full, b.soft >= full), first(a.hard >= full, b.hard >= full), first(a.capped, b.capped))
 	})
+	if d.prefer != nil {
+		slices.SortStableFunc(ordered, d.prefer)
+	}
+	chosen := d.enlist(ordered, func(c *candidate) bool { return d.copyFor(c) > 0 })
 
-	var chosen, newcomers int
+	var newcomers int
 	var covered bool
-	for _, c := range ordered {
-		if chosen >= demand.Rules.maxClusters && c.share == 0 {
-			break
+	for _, c := range chosen {
+		c.share = d.copyFor(c)
+		d.Unplaced += full - c.share
+		if c.capped {
+			d.Stranded += c.excess()
 		}
-		plan.Cramped = plan.Cramped || c.open() && c.hard < full
-		if c.evicting {
-			continue
-		}
-		// A resized copy that no longer fits keeps its count, which makes the plan overfull.
-		if c.share = min(full, max(c.hard, c.held)); c.share == 0 {
-			continue
-		}
-		chosen++
-		plan.Unplaced += full - c.share
-		covered = covered || c.share == full && c.Health == Healthy
+		covered = covered || c.share == full && c.Health == Healthy && c.excess() == 0
 		if c.held == 0 {
 			newcomers++
 		}
 	}
+	placesLeft, groups := len(chosen) < d.Rules.maxClusters, d.spreadOf(nil)
+	d.Cramped = d.Stranded > 0 || slices.ContainsFunc(ordered, func(c *candidate) bool {
+		return c.open() && c.hard < full && (c.enlisted || placesLeft)
+	})
 
+	copies := len(chosen)
 	for _, c := range ordered {
+		if c.held == 0 || c.share > 0 || full == 0 || d.FollowsOnly {
+			continue
+		}
+		needed := groups.helps(c, math.MaxInt32) > 0
+		surplus := slices.ContainsFunc(groups, func(t tally) bool { return t.opens(c) && t.used >= t.maxGroups })
 		switch {
-		case c.held == 0 || c.share > 0 || full == 0 || demand.FollowsOnly:
 		case c.Health == Lost && c.reason == Unhealthy && !c.Unregistered:
-			// No other cluster stands in for a lost one, unless maxClusters made it wait its turn.
-			if demand.Rules.MaxClusters != nil && newcomers > 0 {
+			// No other cluster stands in for a lost one, unless a bound made it wait its turn.
+			if !needed && (d.Rules.MaxClusters != nil && newcomers > 0 || surplus && covered) {
 				newcomers--
 				continue
 			}
-			c.share = min(full, c.held)
-			chosen++
-		case !covered:
-			c.share = min(full, c.held)
-			plan.Stranded += c.share
-			plan.Cramped = true
-			chosen++
+		case !covered || needed:
+			d.Stranded += min(full, c.held)
+			d.Cramped = true
+			if needed {
+				d.Unmet = groups.broken(math.MaxInt32, 0)
+			}
+		default:
+			continue
 		}
+		c.share = min(full, c.held)
+		groups.add(c, c.share)
+		copies++
 	}
-	if chosen == 0 && !demand.FollowsOnly {
-		plan.Unplaced = full
+
+	var lacking int64
+	if copies == 0 && !d.FollowsOnly {
+		lacking = 1
 	}
-	return plan
+	for i := range groups {
+		lacking = max(lacking, groups[i].lack(math.MaxInt32))
+	}
+	if full > 0 && lacking > 0 {
+		d.Unplaced += int32(lacking) * full
+		d.Unmet = groups.broken(math.MaxInt32, 0)
+		d.Cramped = d.Cramped || len(groups) > 0
+	}
+}
+
+// copyFor returns the share that a cluster would have. A resized copy that no
+// longer fits keeps its count, which makes the plan overfull.
+func (d *draft) copyFor(c *candidate) int32 {
+	switch {
+	case c.evicting:
+		return 0
+	case d.Rules.AllOrNothing && c.hard < d.Replicas:
+		return min(d.Replicas, c.held)
+	}
+	return min(d.Replicas, max(c.hard, c.held))
 }

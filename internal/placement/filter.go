@@ -21,6 +21,18 @@ const (
 	OutsideRegions      Reason = "OutsideRegions"
 	NotSelected         Reason = "NotSelected"
 	NamespaceNotAllowed Reason = "NamespaceNotAllowed"
+	MissingLabel        Reason = "MissingLabel"
+)
+
+// Bound is what keeps replicas from a cluster that has room for them.
+type Bound string
+
+// The bounds.
+const (
+	ByCap         Bound = "Cap"
+	ByMaxClusters Bound = "MaxClusters"
+	BySpread      Bound = "SpreadConstraints"
+	ByQuota       Bound = "Quota"
 )
 
 // Verdict says what the planner made of one cluster.
@@ -30,8 +42,19 @@ type Verdict struct {
 	Room    Room
 	// Evicting is set when the cluster's share ought to go elsewhere.
 	Evicting bool
-	// Rank is the cluster's place by score, from 0.
+	// Bound is set when something other than room would stop more replicas.
+	Bound Bound
+
+	// Rank is the cluster's place, from 0. The fields below decide it, each what those before leave tied.
 	Rank int
+	// Headroom is set when a replica would leave the cluster no fuller than is comfortable.
+	Headroom bool
+	// RegionRank is the region's place in regionPreference, from 0, or -1 if it is not there.
+	RegionRank int
+	// Familiar is set when it holds replicas already, or may hold their data.
+	Familiar bool
+	// Score weighs utilization and price. Higher is better.
+	Score float64
 }
 
 // candidate is a cluster while a plan is made.
@@ -40,11 +63,13 @@ type candidate struct {
 	reason   Reason
 	evicting bool
 	anchored bool // it would be evicting, but for the demand's Anchor
+	capped   bool // what it holds beyond its cap ought to move
 	familiar bool
 	follows  bool // it has the full count, whatever else is decided
+	headroom bool
 
 	held  int32 // its share in the current decision
-	share int32 // its share in the plan so far
+	start int32 // its share when a draft begins
 	soft  int32 // the share that leaves it its headroom
 	hard  int32 // the largest share that it may have
 
@@ -53,10 +78,38 @@ type candidate struct {
 	score  float64
 	tie    uint64
 	rank   int
+
+	attempt
+}
+
+// attempt is what one draft has done with a candidate.
+type attempt struct {
+	share    int32 // its share so far
+	wish     int32 // the share that it gets back before any other grows
+	owed     int32 // replicas that have lost their place here, and are paid for
+	enlisted bool
+	tier     int
+	bound    Bound
+	breach   string // the constraint, if bound is BySpread
 }
 
 // open reports whether the cluster may take more than it holds.
 func (c *candidate) open() bool { return c.reason == Eligible || c.reason == NoRoom }
+
+// excess is the part of the share that is beyond the cap.
+func (c *candidate) excess() int32 {
+	if c.Cap == nil || c.follows {
+		return 0
+	}
+	return max(0, c.share-*c.Cap)
+}
+
+// limit lowers the share that the cluster may have.
+func (c *candidate) limit(most int32) {
+	if !c.follows {
+		c.start, c.soft, c.hard = min(c.start, most), min(c.soft, most), min(c.hard, most)
+	}
+}
 
 // stay takes the cluster back to its current share, and calls off its eviction
 // unless it is lost.
@@ -64,49 +117,42 @@ func (c *candidate) stay() {
 	switch {
 	case c.follows:
 	case c.Health == Lost && !c.anchored:
-		c.share = 0
+		c.start = 0
 	default:
-		c.evicting, c.share, c.hard = false, c.held, max(c.hard, c.held)
+		c.evicting, c.start, c.hard = false, c.held, max(c.hard, c.held)
 	}
 }
 
 // filter judges every cluster, and bounds the share that each may have.
-func filter(fleet []Cluster, demand Demand) []*candidate {
-	store := make([]candidate, len(fleet), len(fleet)+len(demand.Current))
+func filter(fleet []Cluster, demand *Demand) []candidate {
+	store := make([]candidate, len(fleet))
 	holders := 0
 	for i := range fleet {
-		store[i] = judge(&fleet[i], demand)
-		if store[i].held > 0 {
+		if store[i].judge(&fleet[i], demand); store[i].held > 0 {
 			holders++
 		}
 	}
-	if holders < len(demand.Current) {
-		// A holder that is missing from the snapshot is unknown, not gone.
-		for name := range demand.Current {
-			if !slices.ContainsFunc(fleet, func(c Cluster) bool { return c.Name == name }) {
-				store = append(store, judge(&Cluster{Name: name, Health: Silent, Unregistered: true}, demand))
-			}
+	if holders == len(demand.Current) {
+		return store
+	}
+	// A holder that is missing from the snapshot is unknown, not gone.
+	for name := range demand.Current {
+		if !slices.ContainsFunc(fleet, func(c Cluster) bool { return c.Name == name }) {
+			store = append(store, candidate{})
+			store[len(store)-1].judge(&Cluster{Name: name, Health: Silent, Unregistered: true}, demand)
 		}
 	}
-	candidates := make([]*candidate, len(store))
-	for i := range store {
-		candidates[i] = &store[i]
-	}
-	return candidates
+	return store
 }
 
-func judge(cluster *Cluster, demand Demand) candidate {
+func (c *candidate) judge(cluster *Cluster, demand *Demand) {
 	rules := demand.Rules
-	c := candidate{
-		Cluster: cluster,
-		reason:  rules.Exclusion(cluster, demand.Namespace),
-		held:    demand.Current[cluster.Name],
-		weight:  rules.weights[cluster.Name],
-	}
-	c.familiar = c.held > 0 || slices.Contains(demand.Familiar, cluster.Name)
-	if c.follows = slices.Contains(demand.Follows, cluster.Name); c.follows {
-		c.reason, c.soft, c.hard, c.share = Eligible, demand.Replicas, demand.Replicas, demand.Replicas
-		return c
+	c.Cluster, c.reason = cluster, rules.Exclusion(cluster, demand.Namespace)
+	c.held, c.weight = demand.Current[cluster.Name], rules.weights[cluster.Name]
+	c.familiar = c.held > 0 || among(demand.Familiar, cluster.Name)
+	if c.follows = among(demand.Follows, cluster.Name); c.follows {
+		c.reason, c.soft, c.hard, c.start, c.share = Eligible, demand.Replicas, demand.Replicas, demand.Replicas, demand.Replicas
+		return
 	}
 	if demand.FollowsOnly {
 		c.reason = NotNamed
@@ -130,26 +176,52 @@ func judge(cluster *Cluster, demand Demand) candidate {
 		c.evicting, c.anchored = false, true
 	}
 	if c.evicting {
-		return c
+		return
 	}
 
-	keep := c.held
+	keep, fits := c.held, cluster.Room.Fits
 	if demand.Resized && cluster.Health == Healthy && demand.Anchor == Free {
-		keep = min(keep, cluster.Room.Fits)
+		keep = min(keep, fits)
+	}
+	if cluster.Cap != nil {
+		trusted := max(0, *cluster.Cap)
+		fits = min(fits, trusted)
+		if c.capped = c.held > trusted && demand.Anchor == Free; c.capped {
+			keep = min(keep, trusted)
+		}
 	}
 	c.soft, c.hard = keep, keep
 	if c.open() {
-		c.soft, c.hard = min(cluster.Room.Comfortable, cluster.Room.Fits), max(keep, cluster.Room.Fits)
+		c.soft, c.hard = min(cluster.Room.Comfortable, fits), max(keep, fits)
 	}
-	c.share = min(demand.Start[cluster.Name], c.hard)
-	return c
+	c.start = min(demand.Start[cluster.Name], c.hard)
+	c.share = c.start
 }
 
-func verdicts(candidates []*candidate) []Verdict {
-	slices.SortFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.Name, b.Name) })
-	out := make([]Verdict, len(candidates))
-	for i, c := range candidates {
-		out[i] = Verdict{Cluster: c.Name, Reason: c.reason, Room: c.Room, Evicting: c.evicting, Rank: c.rank}
+func among(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
+}
+
+func verdicts(store []candidate, replicas int32) []Verdict {
+	byName := pointers(store)
+	slices.SortFunc(byName, func(a, b *candidate) int { return cmp.Compare(a.Name, b.Name) })
+	out := make([]Verdict, len(store))
+	for i, c := range byName {
+		v := &out[i]
+		v.Cluster, v.Reason, v.Room, v.Evicting, v.Bound = c.Name, c.reason, c.Room, c.evicting, c.bound
+		v.Rank, v.Headroom, v.RegionRank, v.Familiar, v.Score = c.rank, c.headroom, c.region, c.familiar, c.score
+		if c.Cap != nil && (c.held > *c.Cap || c.bound == "" && *c.Cap < min(c.Room.Fits, replicas)) {
+			v.Bound = ByCap
+		}
 	}
 	return out
+}
+
+func pointers(store []candidate) []*candidate {
+	all := make([]*candidate, len(store))
+	for i := range store {
+		all[i] = &store[i]
+	}
+	return all
 }

@@ -36,6 +36,8 @@ type Cluster struct {
 	LacksAPI bool
 	// Excused is set when the share that it holds does not count against maxClusters.
 	Excused bool
+	// Recovering is set while it waits for failback. Until then maxSkew draws nothing back to it.
+	Recovering bool
 	// Price is the hourly cost of one replica, or nil when none is declared.
 	Price *float64
 	// Charge is what one replica here takes of each of the demand's allowances.
@@ -102,7 +104,7 @@ type Demand struct {
 	Resized bool
 
 	// Allowances bound the sums of the shares' charges. Shares that are there
-	// already stay even beyond them.
+	// already stay even beyond them, and move if they then take no more.
 	Allowances []Allowance
 	// Anchor says what may take replicas away from a cluster that holds them.
 	Anchor Anchor
@@ -146,8 +148,14 @@ type Plan struct {
 	Cramped bool
 	// OverQuota names the allowance that has stopped replicas for which there is room, if any.
 	OverQuota string
+	// Unmet names the spread constraint that has stopped replicas or that the shares break, if any.
+	Unmet string
+	// Withheld is set when allOrNothing has kept back replicas.
+	Withheld bool
+	// Respread is set when the division that it began with broke a spread constraint.
+	Respread bool
 	// Deferred is set when a move was skipped, since only a part of it fits and
-	// that would exceed maxClusters.
+	// that would exceed maxClusters or maxGroups.
 	Deferred bool
 	// Overfull is set when resized replicas were left where they do not fit, or
 	// in a silent cluster, where that is not known. Such a plan must not be carried out.
@@ -157,41 +165,4 @@ type Plan struct {
 }
 
 // Place divides a demand's replicas among the fleet.
-func Place(fleet []Cluster, demand Demand) Plan {
-	if demand.Rules.PlacementStrategy != v1alpha1.Duplicate {
-		demand.Follows = nil
-	}
-	candidates := filter(fleet, demand)
-	if demand.Anchor != Fixed && demand.Rules.exceeded(candidates) {
-		for _, c := range candidates {
-			if !c.follows {
-				c.share = 0
-			}
-		}
-	}
-	rank(candidates, demand)
-	plan := distribute(candidates, demand)
-
-	if demand.Rules.exceeded(candidates) {
-		for _, c := range candidates {
-			c.stay()
-		}
-		plan = distribute(candidates, demand)
-		plan.Deferred, plan.Cramped = true, true
-	}
-
-	plan.Shares = Shares{}
-	for _, c := range candidates {
-		if c.share > 0 {
-			plan.Shares[c.Name] = c.share
-		}
-		if c.anchored {
-			plan.Anchored += c.share
-		}
-		if demand.Resized && c.share > 0 && (c.Health != Healthy || c.share > c.Room.Fits) {
-			plan.Overfull = true
-		}
-	}
-	plan.Verdicts = verdicts(candidates)
-	return plan
-}
+func Place(fleet []Cluster, demand Demand) Plan { return newDraft(fleet, demand).whole().finish() }

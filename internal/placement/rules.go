@@ -32,6 +32,7 @@ type Rules struct {
 	weights     map[string]int32
 	spread      int
 	maxClusters int
+	constraints []constraint
 }
 
 // Compile checks a Placement and fills in its defaults.
@@ -58,6 +59,16 @@ func Compile(p v1alpha1.Placement) (*Rules, error) {
 			r.weights[name] = entry.Weight
 		}
 	}
+	constraints := slices.SortedFunc(slices.Values(p.SpreadConstraints), func(a, b v1alpha1.SpreadConstraint) int {
+		return strings.Compare(a.TopologyKey, b.TopologyKey)
+	})
+	for _, c := range constraints {
+		k := compileConstraint(c)
+		if k.maxGroups < max(k.minGroups, 1) {
+			return nil, fmt.Errorf("spreadConstraints: %s allows too few groups", k.tooMany)
+		}
+		r.constraints, r.spread = append(r.constraints, k), max(r.spread, k.minGroups)
+	}
 
 	// Bindings store this hash: a change to what it covers moves every workload.
 	division, err := json.Marshal(v1alpha1.Placement{
@@ -68,6 +79,8 @@ func Compile(p v1alpha1.Placement) (*Rules, error) {
 		SpreadClusters:    p.SpreadClusters,
 		Weights:           p.Weights,
 		MaxClusters:       p.MaxClusters,
+		SpreadConstraints: constraints,
+		AllOrNothing:      p.AllOrNothing,
 	})
 	if err != nil {
 		return nil, err
@@ -91,6 +104,8 @@ func (r *Rules) Exclusion(c *Cluster, namespace string) Reason {
 		return NotSelected
 	case !AllowsNamespace(c.AllowedNamespaces, namespace):
 		return NamespaceNotAllowed
+	case !r.groups(c):
+		return MissingLabel
 	}
 	return Eligible
 }
@@ -102,16 +117,19 @@ func (r *Rules) untolerated(c *Cluster, effect v1alpha1.TaintEffect) bool {
 	})
 }
 
-// exceeded reports whether more clusters hold a share than maxClusters allows.
-// A lost cluster is not counted: nothing is known to run there.
-func (r *Rules) exceeded(candidates []*candidate) bool {
-	holders := 0
-	for _, c := range candidates {
-		if c.share > 0 && c.Health != Lost && !c.Excused && !c.follows {
-			holders++
+// Bounded reports whether the rules may keep an eligible cluster out, because others have the places.
+func (r *Rules) Bounded() bool {
+	return r.MaxClusters != nil || slices.ContainsFunc(r.SpreadConstraints, func(c v1alpha1.SpreadConstraint) bool { return c.MaxGroups != nil })
+}
+
+// groups reports whether a cluster is in a group of every spread constraint.
+func (r *Rules) groups(c *Cluster) bool {
+	for i := range r.constraints {
+		if _, has := c.Labels[r.constraints[i].key]; !has {
+			return false
 		}
 	}
-	return holders > r.maxClusters
+	return true
 }
 
 // AllowsNamespace applies a registration's allowedNamespaces. A cluster-scoped

@@ -3,7 +3,6 @@ package placement
 import (
 	"cmp"
 	"hash/fnv"
-	"io"
 	"slices"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -16,41 +15,47 @@ const costWeight = 0.5
 // rank sorts the candidates, best first. Headroom outweighs region, and region
 // outweighs all else. A cluster that holds replicas already comes before one
 // that does not, which keeps moves few.
-func rank(candidates []*candidate, demand Demand) {
-	dearest := 0.0
-	for _, c := range candidates {
-		if c.open() && c.Price != nil {
+func rank(store []candidate, demand *Demand) []*candidate {
+	ranked, dearest := pointers(store), 0.0
+	for _, c := range ranked {
+		if c.Price != nil && c.open() {
 			dearest = max(dearest, *c.Price)
 		}
 	}
-	key := hash(demand.Key)
-	for _, c := range candidates {
+	key, packs := hash(demand.Key), demand.Rules.PlacementStrategy == v1alpha1.BinPack
+	for _, c := range ranked {
+		c.headroom = c.soft > 0
 		c.region = slices.Index(demand.Rules.RegionPreference, c.Region)
-		c.score = score(c.Cluster, demand.Rules.PlacementStrategy, dearest)
+		c.score = score(c.Cluster, packs, dearest)
 		c.tie = mix(key ^ hash(c.Name))
 	}
-	slices.SortFunc(candidates, func(a, b *candidate) int {
-		if order := cmp.Or(
-			first(a.soft > 0, b.soft > 0),
-			cmp.Compare(a.region, b.region),
-			first(a.familiar, b.familiar),
-			cmp.Compare(b.score, a.score),
-			cmp.Compare(a.tie, b.tie),
-		); order != 0 {
-			return order
+	slices.SortFunc(ranked, func(a, b *candidate) int {
+		// Not cmp.Or, which would compare every field of every pair.
+		switch {
+		case a.headroom != b.headroom:
+			return first(a.headroom, b.headroom)
+		case a.region != b.region:
+			return a.region - b.region
+		case a.familiar != b.familiar:
+			return first(a.familiar, b.familiar)
+		case a.score != b.score:
+			return cmp.Compare(b.score, a.score)
+		case a.tie != b.tie:
+			return cmp.Compare(a.tie, b.tie)
 		}
 		return cmp.Compare(a.Name, b.Name)
 	})
-	for i, c := range candidates {
+	for i, c := range ranked {
 		c.rank = i
 	}
+	return ranked
 }
 
 // score is higher for the better cluster. One without a price counts as the
 // dearest, since unknown is not free.
-func score(c *Cluster, strategy v1alpha1.PlacementStrategy, dearest float64) float64 {
+func score(c *Cluster, packs bool, dearest float64) float64 {
 	fit := 1 - c.Room.Utilization
-	if strategy == v1alpha1.BinPack {
+	if packs {
 		fit = c.Room.Utilization
 	}
 	if c.Price == nil || dearest == 0 {
@@ -72,7 +77,7 @@ func first(a, b bool) int {
 
 func hash(s string) uint64 {
 	h := fnv.New64a()
-	_, _ = io.WriteString(h, s) // A hash never fails.
+	_, _ = h.Write([]byte(s)) // A hash never fails.
 	return h.Sum64()
 }
 

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"k8s.io/utils/ptr"
 
@@ -23,16 +24,24 @@ func (e *evaluation) readRules() (err error) {
 		// What only supports a workload must be wherever that could be.
 		supports := interpreter.Inert(e.id.GroupKind) || e.id.Kind == "Ingress" || e.id.Kind == "PodDisruptionBudget"
 		if supports && p.PlacementStrategy != v1alpha1.Duplicate || len(d.Follows) > 0 {
-			p.MaxClusters = nil
+			p.MaxClusters, p.SpreadConstraints = nil, nil
 		}
 		p.PlacementStrategy, p.SpreadClusters, p.Weights = v1alpha1.Duplicate, nil, nil
+		p.SpreadConstraints = slices.Clone(p.SpreadConstraints)
+		for i := range p.SpreadConstraints {
+			p.SpreadConstraints[i].MaxSkew = nil
+		}
 	case d.Needs.Once && p.PlacementStrategy == v1alpha1.Duplicate:
 		p.PlacementStrategy = v1alpha1.Spread
 	}
 	if d.Needs.Stateful && !isWorkload(d.Source) {
 		p.Failover = new(*cmp.Or(p.Failover, &v1alpha1.Failover{}))
-		p.Failover.Trigger, p.Failback = *offUnlessEnabled(&p.Failover.Trigger), offUnlessEnabled(p.Failback)
+		p.Failover.Trigger = *offUnlessEnabled(&p.Failover.Trigger)
 		d.Anchored = !*p.Failover.Enabled
+		// maxSkew asks for the way back, and failback's timers keep that from being hasty.
+		if d.Anchored || !slices.ContainsFunc(p.SpreadConstraints, func(c v1alpha1.SpreadConstraint) bool { return c.MaxSkew != nil }) {
+			p.Failback = offUnlessEnabled(p.Failback)
+		}
 	}
 	if d.Rules, err = placement.Compile(p); err != nil {
 		return e.blame(err)
