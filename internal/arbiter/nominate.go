@@ -90,7 +90,7 @@ func (a *Arbiter) conclude(r *Ruling, held *v1alpha1.Nomination) *v1alpha1.Nomin
 // mayPreempt also has the ruling's wait say why not, where an administrator could change that.
 func (a *Arbiter) mayPreempt(r *Ruling) bool {
 	class := a.Hub.PriorityClasses.Get(types.NamespacedName{Name: r.Demand.PriorityClassName})
-	if class == nil || class.PreemptionPolicy != nil && *class.PreemptionPolicy == corev1.PreemptNever {
+	if class == nil || r.Demand.NeverPreempts || class.PreemptionPolicy != nil && *class.PreemptionPolicy == corev1.PreemptNever {
 		return false
 	}
 	granted := quota.Grants(a.Hub.Quotas.In(r.Key.Namespace), class.Name)

@@ -61,7 +61,7 @@ func (j *job) doomed() (pods []v1alpha1.PodReference) {
 	}
 	for _, eviction := range j.binding.Spec.Evictions {
 		for _, pod := range eviction.Pods {
-			if eviction.Cluster == j.cluster && !slices.Contains(j.notes.evictions.gone, pod.UID) {
+			if eviction.Cluster == j.cluster && eviction.Replicas > 0 && !slices.Contains(j.notes.evictions.gone, pod.UID) {
 				pods = append(pods, pod)
 			}
 		}
@@ -133,6 +133,10 @@ func (j *job) evictSpared(ctx context.Context, found *members.Copy) (again time.
 	if err != nil {
 		return 0, err
 	}
+	if len(pods) > 0 && !j.roomIsAwaited() {
+		progress.refusal = ""
+		return recheck, nil
+	}
 	var refusal string
 	for _, pod := range pods {
 		switch err := j.evict(ctx, pod); {
@@ -149,6 +153,14 @@ func (j *job) evictSpared(ctx context.Context, found *members.Copy) (again time.
 	}
 	progress.retryAt = time.Now().Add(recheck)
 	return recheck, nil
+}
+
+// roomIsAwaited reports whether anyone still waits for room in the member. A
+// preemptor may have been deleted, or have made do with the pods that did go.
+func (j *job) roomIsAwaited() bool {
+	return slices.ContainsFunc(j.hub.Bindings.List(), func(b *v1alpha1.ResourceBinding) bool {
+		return b.DeletionTimestamp == nil && b.Spec.Nomination != nil && slices.Contains(b.Spec.Nomination.Clusters, j.cluster)
+	})
 }
 
 // lowered reports whether a copy's controller has seen a count that is within its share.

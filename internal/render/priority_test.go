@@ -32,3 +32,13 @@ func TestAPodsClassHasTheLastWord(t *testing.T) {
 		t.Errorf("%s: %v", sent, err)
 	}
 }
+
+func TestABuiltInTemplateNeedsNoClassToBeAccepted(t *testing.T) {
+	manifest := manifestOf(t, strings.Replace(web, "containers:", "preemptionPolicy: Never, priority: 7, containers:", 1), "")
+	shares, cluster := sharing(v1alpha1.Assignment{Name: "a", Replicas: 1}), override.Cluster{Name: "a"}
+	work, err := For(manifest, deployments, shares, cluster)
+	plain, plainErr := For(manifestOf(t, web, ""), deployments, shares, cluster)
+	if err != nil || plainErr != nil || work.Digest != plain.Digest {
+		t.Errorf("a member is sent %v: %v, %v", work.Object, err, plainErr)
+	}
+}

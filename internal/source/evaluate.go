@@ -111,7 +111,7 @@ func (e *evaluation) read() error {
 	if d.FollowsOnly {
 		d.Needs = interpreter.Needs{PodLabels: d.Needs.PodLabels}
 	}
-	d.PriorityClassName = cmp.Or(d.PriorityClassName, d.Needs.PriorityClassName)
+	d.PriorityClassName, d.NeverPreempts = cmp.Or(d.PriorityClassName, d.Needs.PriorityClassName), render.NeverPreempts(manifest)
 	if !isWorkload(d.Source) {
 		d.Replicas = 1
 		if !d.Whole() {

@@ -65,6 +65,8 @@ type Demand struct {
 	// PriorityClassName names a class on the hub. RequiresClass is set when it must exist.
 	PriorityClassName string
 	RequiresClass     bool
+	// NeverPreempts is set when its pods say so, whatever their class allows.
+	NeverPreempts bool
 }
 
 // Whole reports whether the object has no replicas to divide.

@@ -60,6 +60,14 @@ func TestAnUnreadableWorkloadAsksForNothing(t *testing.T) {
 	}
 }
 
+func TestATemplateMayForgoPreemption(t *testing.T) {
+	for policy, want := range map[string]bool{"Never": true, "PreemptLowerPriority": false} {
+		if d := demandOf(t, "priorityClassName: high, template: {spec: {preemptionPolicy: "+policy+", containers: [{name: a}]}}"); d.NeverPreempts != want {
+			t.Errorf("%s: NeverPreempts is %t", policy, d.NeverPreempts)
+		}
+	}
+}
+
 func TestAWorkloadHasItsPodsClassUnlessItNamesOne(t *testing.T) {
 	const template = "template: {spec: {priorityClassName: pods, containers: [{name: a}]}}"
 	if d := demandOf(t, template); d.PriorityClassName != "pods" || d.RequiresClass {
