@@ -28,6 +28,14 @@ func budgetLoosened(_ string, before, after *DisruptionBudget) bool {
 	return before != nil && (after == nil || after.Allowed > before.Allowed || !equality.Semantic.DeepEqual(before.Selector, after.Selector))
 }
 
+// SetBudgetsKnown says whether the table's budgets are current, as those of a new table are taken to be.
+func (t *Table) SetBudgetsKnown(known bool) {
+	t.update(func() (freed bool) {
+		freed, t.budgetsUnknown = known && t.budgetsUnknown, !known
+		return freed
+	})
+}
+
 // Budget is how many more of some pods may be disrupted.
 type Budget struct {
 	Name     string
@@ -37,13 +45,18 @@ type Budget struct {
 }
 
 // Budgets returns a namespace's PodDisruptionBudgets in a member, by name.
+// While they are not known, one without a name stands for them and protects every pod.
 func (l *Ledger) Budgets(cluster, namespace string) (budgets []Budget) {
 	t := l.table(cluster)
+	unknown := []Budget{{Selector: labels.Everything()}}
 	if t == nil {
-		return nil
+		return unknown
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.budgetsUnknown {
+		return unknown
+	}
 	for _, b := range t.Budgets.items[namespace] {
 		selector, err := metav1.LabelSelectorAsSelector(b.Selector)
 		if err != nil {

@@ -39,13 +39,6 @@ func (l *Ledger) Census(cluster string, owner Owner) (c Census) {
 	return c
 }
 
-func (t *Table) podsOf(owner Owner) map[*Pod]struct{} {
-	if tn := t.tenants[owner]; tn != nil {
-		return tn.pods
-	}
-	return nil
-}
-
 // Unseen counts a binding's reserved pods that are not on a node yet.
 func (l *Ledger) Unseen(cluster string, key types.NamespacedName) (unseen int32) {
 	l.mu.RLock()
@@ -59,7 +52,7 @@ func (l *Ledger) Unseen(cluster string, key types.NamespacedName) (unseen int32)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.reseat()
+	t.settle()
 	for i := range parts {
 		if r := t.claims[partKey(key, i)]; r != nil {
 			unseen += max(0, r.want-r.seen)

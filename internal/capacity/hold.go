@@ -10,9 +10,9 @@ import (
 // A hold keeps room on one node for a binding, even while others' pods still
 // fill it. As those go, what they free is never free for anyone else.
 type hold struct {
-	node     *node
-	seat     v1alpha1.Seat
-	requests []entry
+	node      *node
+	seat      v1alpha1.Seat
+	footprint footprint
 }
 
 // hold replaces a binding's holds with those of its seats that are in this cluster.
@@ -27,17 +27,17 @@ func (t *Table) hold(key types.NamespacedName, seats []v1alpha1.Seat) (freed boo
 	}
 	delete(t.holds, key)
 	for _, seat := range seats {
-		h := hold{t.node(seat.Node), seat, t.entries(amounts(seat.Requests), +1)}
+		h := hold{t.node(seat.Node), seat, footprint{t.entries(amounts(seat.Requests)), seat.HostPorts}}
 		h.node.holds++
-		h.node.free.add(h.requests, -1)
+		h.node.block(h.footprint, +1)
 		t.unsound = t.unsound || h.node.seats > 0
 		t.holds[key] = append(t.holds[key], h)
 	}
 	for _, h := range before {
 		h.node.holds--
-		h.node.free.add(h.requests, +1)
-		t.entries(amounts(h.seat.Requests), -1)
-		t.tidyNode(h.node.name)
+		h.node.block(h.footprint, -1)
+		t.release(h.footprint.entries)
+		t.tidyNode(h.node)
 	}
 	return len(before) > 0
 }

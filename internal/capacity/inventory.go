@@ -12,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
 
 // Inventory is all that a table has seen of its member. Its JSON is stored in
@@ -21,11 +23,14 @@ import (
 // from the registration, by Table.SetCeiling, and its reservations from the
 // bindings, by Ledger.Attach and Ledger.Set.
 type Inventory struct {
-	Nodes       []NodeRecord       `json:"nodes,omitempty"`
-	PodGroups   []PodGroup         `json:"podGroups,omitempty"`
-	Quotas      []Quota            `json:"quotas,omitempty"`
-	LimitRanges []LimitRange       `json:"limitRanges,omitempty"`
-	Budgets     []DisruptionBudget `json:"budgets,omitempty"`
+	Nodes          []NodeRecord       `json:"nodes,omitempty"`
+	PodGroups      []PodGroup         `json:"podGroups,omitempty"`
+	Quotas         []Quota            `json:"quotas,omitempty"`
+	LimitRanges    []LimitRange       `json:"limitRanges,omitempty"`
+	RuntimeClasses []RuntimeClass     `json:"runtimeClasses,omitempty"`
+	Budgets        []DisruptionBudget `json:"budgets,omitempty"`
+	// BudgetsUnknown is set if the member's could not be read.
+	BudgetsUnknown bool `json:"budgetsUnknown,omitempty"`
 }
 
 // NodeRecord is a node in an inventory.
@@ -54,7 +59,8 @@ type PodRecord struct {
 	Name string    `json:"name,omitempty"`
 	UID  types.UID `json:"uid,omitempty"`
 	// Node is empty until the pod is bound.
-	Node string `json:"node,omitempty"`
+	Node      string              `json:"node,omitempty"`
+	HostPorts []v1alpha1.HostPort `json:"hostPorts,omitempty"`
 	// GoneBy is when a terminating pod's grace ends.
 	GoneBy        *metav1.Time   `json:"goneBy,omitempty"`
 	Unschedulable *Unschedulable `json:"unschedulable,omitempty"`
@@ -67,11 +73,15 @@ func (l *Ledger) Inventory(cluster string) (inv Inventory, known bool) {
 		return inv, false
 	}
 	t.mu.Lock()
-	inv = Inventory{Quotas: t.Quotas.all(), LimitRanges: t.LimitRanges.all(), Budgets: t.Budgets.all()}
-	for _, n := range t.rows {
+	inv = Inventory{
+		Quotas: t.Quotas.all(), LimitRanges: t.LimitRanges.all(), RuntimeClasses: t.RuntimeClasses.all(),
+		Budgets: t.Budgets.all(), BudgetsUnknown: t.budgetsUnknown,
+	}
+	t.arrange()
+	for _, n := range t.rows[:t.existing] {
 		inv.Nodes = append(inv.Nodes, NodeRecord{
 			Name: n.name, Labels: n.object.Labels, Taints: n.object.Spec.Taints, Allocatable: listOf(n.allocatable),
-			NotReady: !n.ready, Cordoned: n.object.Spec.Unschedulable,
+			NotReady: n.tier == closed, Cordoned: n.object.Spec.Unschedulable,
 		})
 	}
 	pods := slices.Collect(maps.Values(t.pods))
@@ -82,11 +92,11 @@ func (l *Ledger) Inventory(cluster string) (inv Inventory, known bool) {
 	})
 	groups := make([]PodGroup, len(pods))
 	for i, p := range pods {
-		record := PodRecord{Name: p.key.Name, UID: p.uid, Node: p.node, Unschedulable: p.stuck}
+		record := PodRecord{Name: p.key.Name, UID: p.uid, Node: p.node, HostPorts: p.ports, Unschedulable: p.stuck}
 		if p.terminating {
 			record.GoneBy = &metav1.Time{Time: p.goneBy}
 		}
-		groups[i] = PodGroup{Owner: p.owner, Requests: listOf(p.requests), Pods: []PodRecord{record}}
+		groups[i] = PodGroup{Owner: p.owner, Requests: listOf(p.requests), Limits: listOf(p.limits), Scope: p.scope, Pods: []PodRecord{record}}
 		delete(groups[i].Requests, corev1.ResourcePods)
 	}
 	inv.PodGroups = merge(groups)
@@ -110,7 +120,7 @@ func merge(groups []PodGroup) (merged []PodGroup) {
 }
 
 // Anonymous returns the inventory as a tenant may see it. Of other namespaces it
-// keeps only the room that their pods take: on which node, how much and until when.
+// keeps only the room that their pods take: on which node, how much, which host ports and until when.
 func (inv Inventory) Anonymous(visible func(namespace string) bool) Inventory {
 	var own, others []PodGroup
 	for _, g := range inv.PodGroups {
@@ -120,7 +130,7 @@ func (inv Inventory) Anonymous(visible func(namespace string) bool) Inventory {
 		}
 		for _, p := range g.Pods {
 			if p.Node != "" {
-				others = append(others, PodGroup{Requests: g.Requests, Pods: []PodRecord{{Node: p.Node, GoneBy: p.GoneBy}}})
+				others = append(others, PodGroup{Requests: g.Requests, Pods: []PodRecord{{Node: p.Node, HostPorts: p.HostPorts, GoneBy: p.GoneBy}}})
 			}
 		}
 	}
@@ -152,11 +162,11 @@ func Restore(inv Inventory) (*Table, error) {
 		t.SetNode(n.node())
 	}
 	for _, g := range inv.PodGroups {
-		like := Pod{owner: g.Owner, requests: podAmounts(g.Requests)}
+		like := Pod{owner: g.Owner, load: load{requests: podAmounts(g.Requests), limits: amounts(g.Limits), scope: g.Scope}}
 		for _, record := range g.Pods {
 			p := like
 			p.key = types.NamespacedName{Namespace: g.Owner.Namespace, Name: cmp.Or(record.Name, "#"+strconv.Itoa(len(t.pods)))}
-			p.uid, p.node, p.stuck = record.UID, record.Node, record.Unschedulable
+			p.uid, p.node, p.ports, p.stuck = record.UID, record.Node, record.HostPorts, record.Unschedulable
 			if record.GoneBy != nil {
 				p.terminating, p.goneBy = true, record.GoneBy.Time
 			}
@@ -168,6 +178,8 @@ func Restore(inv Inventory) (*Table, error) {
 	}
 	t.Quotas.Replace(inv.Quotas)
 	t.LimitRanges.Replace(inv.LimitRanges)
+	t.RuntimeClasses.Replace(inv.RuntimeClasses)
 	t.Budgets.Replace(inv.Budgets)
+	t.SetBudgetsKnown(!inv.BudgetsUnknown)
 	return t, nil
 }

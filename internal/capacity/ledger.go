@@ -139,7 +139,7 @@ func (l *Ledger) Sees(cluster string, owner Owner) bool {
 	}
 	table.mu.Lock()
 	defer table.mu.Unlock()
-	return table.tenants[owner] != nil && len(table.tenants[owner].pods) > 0
+	return len(table.podsOf(owner)) > 0
 }
 
 // RoomForAll is Room for an object whose pods must all fit together: one copy or none.

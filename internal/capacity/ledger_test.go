@@ -30,9 +30,9 @@ func readyNode(name, allocatable string, edits ...func(*corev1.Node)) Node {
 	return TrimNode(n)
 }
 
-func cordoned(n *corev1.Node) { n.Spec.Unschedulable = true }
-func unready(n *corev1.Node)  { n.Status.Conditions[0].Status = corev1.ConditionUnknown }
-func ssd(n *corev1.Node)      { n.Labels = map[string]string{"disk": "ssd"} }
+func cordon(n *corev1.Node)  { n.Spec.Unschedulable = true }
+func unready(n *corev1.Node) { n.Status.Conditions[0].Status = corev1.ConditionUnknown }
+func ssd(n *corev1.Node)     { n.Labels = map[string]string{"disk": "ssd"} }
 func tainted(effect corev1.TaintEffect) func(*corev1.Node) {
 	return func(n *corev1.Node) { n.Spec.Taints = []corev1.Taint{{Key: "dedicated", Effect: effect}} }
 }
@@ -74,7 +74,7 @@ func TestRoom(t *testing.T) {
 	one := list("cpu=1")
 	mixed := []Node{
 		readyNode("plain", "cpu=1"), readyNode("ssd", "cpu=2", ssd), readyNode("tainted", "cpu=4", tainted(corev1.TaintEffectNoSchedule)),
-		readyNode("shy", "cpu=8", tainted(corev1.TaintEffectPreferNoSchedule)), readyNode("cordoned", "cpu=16", cordoned), readyNode("down", "cpu=32", unready),
+		readyNode("shy", "cpu=8", tainted(corev1.TaintEffectPreferNoSchedule)), readyNode("cordoned", "cpu=16", cordon), readyNode("down", "cpu=32", unready),
 	}
 	notSSD := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
 		MatchExpressions: []corev1.NodeSelectorRequirement{{Key: "disk", Operator: corev1.NodeSelectorOpDoesNotExist}},

@@ -212,8 +212,12 @@ func checkEmptied(t *rapid.T, live member, apps []string) {
 	for _, i := range rapid.Permutation([]int{0, 1, 2, 3, 4}[:len(steps)]).Draw(t, "order") {
 		steps[i]()
 	}
-	entries := len(live.rows) + len(live.nodes) + len(live.pods) + len(live.tenants) + len(live.claims) + len(live.ledger.claims)
-	totals := slices.Concat(live.allocatable, live.used, live.reserved, vector{live.unseated, int64(live.ready)})
+	live.Summary()
+	entries := len(live.usage) + len(live.rows) + len(live.nodes) + len(live.pods) + len(live.tenants) + len(live.claims) + len(live.ledger.claims)
+	totals := slices.Concat(live.homeless, vector{live.displaced, int64(live.ready)})
+	for _, tier := range live.totals {
+		totals = slices.Concat(totals, tier.allocatable, tier.taken)
+	}
 	if entries > 0 || slices.ContainsFunc(totals, func(v int64) bool { return v != 0 }) {
 		t.Fatalf("something has leaked: %+v", live.Table)
 	}

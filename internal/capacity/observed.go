@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	resourcehelper "k8s.io/component-helpers/resource"
 )
 
 // Owner is the workload object in a member that pods belong to.
@@ -22,15 +21,20 @@ type Owner struct {
 
 // Pod is what the ledger keeps of a pod that has not finished.
 type Pod struct {
-	key         types.NamespacedName
+	load
+	key   types.NamespacedName
+	uid   types.UID
+	owner Owner
+	// node is empty until it is bound.
 	node        string
-	owner       Owner
-	requests    []amount
+	stuck       *Unschedulable
 	terminating bool
-	uid         types.UID
 	// goneBy is when a terminating pod's grace ends.
 	goneBy time.Time
-	stuck  *Unschedulable
+
+	// These are set while it is in a table.
+	on        *node
+	footprint footprint
 }
 
 // Unschedulable is kube-scheduler's finding that a pod fits on no node.
@@ -50,16 +54,18 @@ func unschedulable(pod *corev1.Pod) *Unschedulable {
 
 // TrimPod reduces an unfinished pod to what the ledger keeps.
 func TrimPod(pod *corev1.Pod) Pod {
-	return Pod{
+	p := Pod{
+		load:        load{ports: hostPortsOf(&pod.Spec), scope: Scope{QuotaScope: quotaScopeOf(&pod.Spec)}},
 		key:         types.NamespacedName{Namespace: pod.Namespace, Name: pod.Name},
-		node:        pod.Spec.NodeName,
-		owner:       ownerOf(pod),
-		requests:    podAmounts(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{UseStatusResources: true})),
-		terminating: pod.DeletionTimestamp != nil,
 		uid:         pod.UID,
-		goneBy:      cmp.Or(pod.DeletionTimestamp, &metav1.Time{}).Time,
+		owner:       ownerOf(pod),
+		node:        pod.Spec.NodeName,
 		stuck:       unschedulable(pod),
+		terminating: pod.DeletionTimestamp != nil,
+		goneBy:      cmp.Or(pod.DeletionTimestamp, &metav1.Time{}).Time,
 	}
+	p.weigh(pod)
+	return p
 }
 
 // ownerOf reads a Deployment's name off its ReplicaSet's, which spares a cache
@@ -80,8 +86,7 @@ type Node struct {
 	// object has the name, the labels and the taints that repel pods.
 	object      *corev1.Node
 	allocatable []amount
-	ready       bool
-	schedulable bool
+	tier        tier
 }
 
 // TrimNode reduces a node to what the ledger keeps.
@@ -96,10 +101,15 @@ func (r NodeRecord) node() Node {
 	taints := slices.DeleteFunc(slices.Clone(r.Taints), func(t corev1.Taint) bool {
 		return t.Effect == corev1.TaintEffectPreferNoSchedule
 	})
-	return Node{
+	n := Node{
 		object:      &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: r.Name, Labels: r.Labels}, Spec: corev1.NodeSpec{Taints: taints, Unschedulable: r.Cordoned}},
 		allocatable: amounts(r.Allocatable),
-		ready:       !r.NotReady,
-		schedulable: !r.NotReady && !r.Cordoned,
+		tier:        open,
 	}
+	if r.NotReady {
+		n.tier = closed
+	} else if r.Cordoned {
+		n.tier = cordoned
+	}
+	return n
 }

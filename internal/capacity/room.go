@@ -1,190 +1,174 @@
 package capacity
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
-// fits counts the replicas that go into free and extra together.
-func fits(free, extra vector, requests []entry) int32 {
-	count := int64(math.MaxInt32)
-	for _, e := range requests {
-		room := free.at(e.column) + extra.at(e.column)
-		if room < e.value {
-			return 0
-		}
-		count = min(count, room/e.value)
-	}
-	return int32(count)
-}
-
-// holding is what one workload takes up in a table, which for itself is room.
-type holding struct {
-	byNode map[*node]vector
-	total  vector
-}
-
-func (h *holding) add(n *node, requests []entry, count int32) {
-	if h.byNode == nil {
-		h.byNode = map[*node]vector{}
-	}
-	v := h.byNode[n]
-	v.add(requests, int64(count))
-	h.byNode[n] = v
-	h.total.add(requests, int64(count))
-}
-
-// holding returns a binding's replicas, and the room that is held for it.
-func (t *Table) holding(key types.NamespacedName, owner Owner) holding {
-	h := t.replicasOf(key, owner)
-	for _, held := range t.holds[key] {
-		h.add(held.node, held.requests, 1)
-		h.total.add(held.requests, -1) // The totals do not bear holds.
-	}
-	return h
-}
-
-func (t *Table) replicasOf(key types.NamespacedName, owner Owner) (h holding) {
-	tn := t.tenants[owner]
-	if tn == nil {
-		return h
-	}
-	for p := range tn.pods {
-		if n := t.nodes[p.node]; n.schedulable {
-			h.add(n, t.entries(p.requests, 0), 1)
-		}
-	}
-	for _, r := range tn.claims {
-		if bindingOf(r.key) != key {
-			continue
-		}
-		for n, count := range r.seats {
-			h.add(n, r.requests, count)
-		}
-		h.total.add(r.requests, int64(r.unseated))
-	}
-	return h
-}
-
-// room counts the replicas of a shape that fit, node by node, and stops at limit.
+// room counts the replicas of a shape that fit, and stops at limit.
 func (t *Table) room(key types.NamespacedName, owner Owner, shape *Shape, limit int32) placement.Room {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.reseat()
-	defer t.entries(shape.requests, -1)
-	return t.count(shape, t.entries(shape.requests, +1), t.holding(key, owner), limit)
+	tr := t.begin(key, owner)
+	defer tr.end()
+	shape = t.admit(owner.Namespace, shape)
+	t.scratch = t.appendEntries(t.scratch[:0], shape.requests)
+	defer t.release(t.scratch)
+	s := t.search(shape, footprint{t.scratch, shape.ports})
+	return tr.count(&s, limit)
 }
 
 // roomForAll counts one copy of all the pods, or none.
 func (t *Table) roomForAll(key types.NamespacedName, owner Owner, all []Pods) placement.Room {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.reseat()
-	whole, own := placement.Room{Fits: 1, Comfortable: 1}, t.holding(key, owner)
-	t.pack(all, &own, func(pods Pods, _ []entry, room placement.Room) {
-		whole.Utilization = max(whole.Utilization, room.Utilization)
-		if room.Fits < pods.Count {
-			whole.Fits, whole.Shortfall = 0, room.Shortfall
+	tr := t.begin(key, owner)
+	defer tr.end()
+	whole := placement.Room{Fits: 1, Comfortable: 1}
+	tr.pack(all, func(b *batch) {
+		whole.Utilization, whole.Growth = max(whole.Utilization, b.room.Utilization), max(whole.Growth, min(1, b.room.Growth))
+		if b.room.Fits < b.wanted {
+			whole.Fits, whole.Growth, whole.Shortfall = 0, 0, b.room.Shortfall
 		}
-		if room.Comfortable < pods.Count {
+		if b.room.Comfortable < b.wanted {
 			whole.Comfortable = 0
 		}
-	}, nil)
+	})
 	return whole
 }
 
-// pack counts each component, the hardest to place first, in the room that those
-// before it would leave, and stops at one that does not fit. put, if set, is told where the pods would go.
-func (t *Table) pack(all []Pods, own *holding, counted func(Pods, []entry, placement.Room), put func(Pods, *node, int32)) {
-	all = slices.DeleteFunc(slices.Clone(all), func(pods Pods) bool { return pods.Count == 0 })
-	requests := map[*Shape][]entry{}
-	for _, pods := range all {
-		requests[pods.Shape] = t.entries(pods.Shape.requests, +1)
-		defer t.entries(pods.Shape.requests, -1)
-	}
-	slices.SortStableFunc(all, func(a, b Pods) int {
-		return cmp.Compare(fits(t.allocatable, nil, requests[a.Shape]), fits(t.allocatable, nil, requests[b.Shape]))
-	})
-	for i, pods := range all {
-		room := t.count(pods.Shape, requests[pods.Shape], *own, pods.Count)
-		if counted(pods, requests[pods.Shape], room); room.Fits < pods.Count || i == len(all)-1 && put == nil {
-			return
+// count returns the least of what the limiters allow and what the nodes hold.
+func (tr *trial) count(s *search, limit int32) (room placement.Room) {
+	allowed, limited := tr.allowed(s.shape, limit)
+	existing, shortfall := s.count(s.existing, allowed)
+	count := existing
+	if existing < allowed && len(s.rows) > s.existing {
+		// New nodes can also bring new domains to spread over, but nothing obliges them to come.
+		if all, lack := s.count(len(s.rows), allowed); all >= existing {
+			count, shortfall = all, lack
 		}
-		t.deal(pods.Shape, requests[pods.Shape], *own, pods.Count, func(n *node, count int32) {
-			if own.add(n, requests[pods.Shape], -count); put != nil {
-				put(pods, n, count)
-			}
-		})
 	}
-}
+	if count == allowed {
+		shortfall = limited
+	}
+	room.Fits, room.Growth, room.Shortfall = int32(count), int32(count-existing), shortfall
 
-func (t *Table) count(shape *Shape, requests []entry, own holding, limit int32) placement.Room {
-	// The totals bound the count too, since they bear the replicas that have no seat.
-	var room placement.Room
-	byTotals, comfortable := int64(limit), int64(limit)
-	for _, e := range requests {
-		allocatable := t.allocatable.at(e.column)
-		taken := t.used.at(e.column) + t.reserved.at(e.column) - own.total.at(e.column)
-		if count := max(0, allocatable-taken) / e.value; count < byTotals {
-			byTotals = count
-			room.Shortfall = t.shortfall(e.column, (count+1)*e.value-(allocatable-taken))
-		}
+	comfortable := existing
+	for _, e := range s.footprint.entries {
+		allocatable, taken := s.total(e.column, s.existing)
 		headroom := allocatable/100*placement.ComfortablePercent + allocatable%100*placement.ComfortablePercent/100
 		comfortable = min(comfortable, max(0, headroom-taken)/e.value)
 		if allocatable > 0 {
 			room.Utilization = max(room.Utilization, float64(taken)/float64(allocatable))
 		}
 	}
-
-	enough := min(byTotals+1, int64(limit))
-	byNodes, shortfall := t.scan(shape, requests, own, enough)
-	if byNodes < enough {
-		room.Shortfall = shortfall
-	}
-	room.Fits = int32(min(byNodes, byTotals))
-	room.Comfortable = min(room.Fits, int32(comfortable))
+	room.Comfortable = int32(comfortable)
 	return room
 }
 
-// scan counts replicas node by node until it has enough. Failing that, it returns
-// what the node that comes nearest to holding one more lacks most. It makes one
-// pass and asks last whether a node admits the shape: on a large cluster the
-// time goes on fetching memory.
-func (t *Table) scan(shape *Shape, requests []entry, own holding, enough int64) (count int64, _ placement.Shortfall) {
-	best, least := entry{column: -1}, math.Inf(1)
-	for _, n := range t.rows {
-		extra := own.byNode[n]
-		here := int64(fits(n.free, extra, requests))
+// total sums a column over those of the first rows that the shape is not barred from.
+func (s *search) total(column, rows int) (allocatable, taken int64) {
+	allocatable, taken = s.totals[open].allocatable.at(column), s.totals[open].taken.at(column)+s.homeless.at(column)
+	add := func(t tier) {
+		allocatable, taken = allocatable+s.totals[t].allocatable.at(column), taken+s.totals[t].taken.at(column)
+	}
+	if s.shape.ignoresCordon {
+		add(cordoned)
+	}
+	if rows > s.existing {
+		add(planned)
+	}
+	return allocatable, taken
+}
+
+// count returns how many replicas the first rows hold, up to limit, and what stops one more.
+func (s *search) count(rows int, limit int64) (int64, placement.Shortfall) {
+	// The totals bound the count too, since they bear the replicas that have no seat.
+	byTotals, lack := limit, entry{}
+	for _, e := range s.footprint.entries {
+		allocatable, taken := s.total(e.column, rows)
+		if count := max(0, allocatable-taken) / e.value; count < byTotals {
+			byTotals, lack = count, entry{e.column, (count+1)*e.value - (allocatable - taken)}
+		}
+	}
+	enough := min(byTotals+1, limit)
+	if s.shape.keepsApart() {
+		count, by := s.countApart(rows, enough)
+		switch {
+		case count >= enough:
+			return byTotals, s.shortfall(lack)
+		case by != nil:
+			return count, placement.Shortfall{Cause: by.cause}
+		}
+		// Either no room is left, or ports keep the replicas from it.
+		byResources, lack := s.scan(rows, count+1)
+		if byResources > count {
+			return count, placement.Shortfall{Cause: portsTaken(s.shape.ports)}
+		}
+		return count, s.shortfall(lack)
+	}
+	if count, lack := s.scan(rows, enough); count < enough {
+		return count, s.shortfall(lack)
+	}
+	return byTotals, s.shortfall(lack)
+}
+
+func portsTaken(ports []v1alpha1.HostPort) string {
+	if len(ports) > 1 {
+		return "its host ports are taken on every node with room"
+	}
+	return fmt.Sprintf("host port %d/%s is taken on every node with room", ports[0].Port, ports[0].Protocol)
+}
+
+// scan counts replicas by resources, row by row, until it has enough. Failing that,
+// it returns what the node that comes nearest to holding one more lacks most.
+func (s *search) scan(rows int, enough int64) (count int64, lack entry) {
+	requests, grid, stride, least := s.footprint.entries, s.grid, s.stride, math.Inf(1)
+	// A node with no more than one of these holds no replica and comes no nearer.
+	hopeless := make([]entry, 0, 8)
+next:
+	for row, verdict := range s.verdicts[:rows] {
+		for _, bar := range hopeless {
+			if grid[row*stride+bar.column] <= bar.value {
+				continue next
+			}
+		}
+		if verdict == rejected || verdict == unasked && !s.admits(row) {
+			continue
+		}
+		free := s.free(row)
+		here := int64(fits(free, requests))
+		if count += here; count >= enough {
+			return count, entry{}
+		}
 		var worst entry
 		var share float64
 		for _, e := range requests {
-			lack := (here+1)*e.value - n.free.at(e.column) - extra.at(e.column)
-			if float64(lack) > share*float64(e.value) {
-				worst, share = entry{e.column, lack}, float64(lack)/float64(e.value)
+			if missing := (here+1)*e.value - free[e.column]; float64(missing) > share*float64(e.value) {
+				worst, share = entry{e.column, missing}, float64(missing)/float64(e.value)
 			}
 		}
-		if here == 0 && share >= least || !shape.admits(n) {
+		if share >= least {
 			continue
 		}
-		if count += here; count >= enough {
-			return count, placement.Shortfall{}
-		}
-		if share < least {
-			best, least = worst, share
+		lack, least, hopeless = worst, share, hopeless[:0]
+		for _, e := range requests {
+			if e.column == worst.column {
+				hopeless = slices.Insert(hopeless, 0, entry{e.column, e.value - worst.value})
+			} else {
+				hopeless = append(hopeless, entry{e.column, e.value - int64(min(math.Ceil(share*float64(e.value)), 1<<62))})
+			}
 		}
 	}
-	if best.column < 0 {
-		return count, placement.Shortfall{}
-	}
-	return count, t.shortfall(best.column, best.value)
+	return count, lack
 }
 
-func (t *Table) shortfall(column int, value int64) placement.Shortfall {
-	name := t.columns[column].name
-	return placement.Shortfall{Resource: name, Amount: amount{name, value}.quantity()}
+func (t *Table) shortfall(lack entry) placement.Shortfall {
+	if lack.value == 0 {
+		return placement.Shortfall{}
+	}
+	name := t.columns[lack.column].name
+	return placement.Shortfall{Resource: name, Amount: amount{name, lack.value}.quantity()}
 }

@@ -54,7 +54,7 @@ func TestRequirementsOf(t *testing.T) {
 		},
 	} {
 		before := e.spec.DeepCopy()
-		if got := RequirementsOf(&e.spec).Requests; !equality.Semantic.DeepEqual(got, list(e.want)) {
+		if got := RequirementsOf("shop", &corev1.PodTemplateSpec{Spec: e.spec}).Requests; !equality.Semantic.DeepEqual(got, list(e.want)) {
 			t.Errorf("%s: got %v, want %s", name, got, e.want)
 		}
 		if !equality.Semantic.DeepEqual(before, &e.spec) {

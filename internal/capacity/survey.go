@@ -23,14 +23,14 @@ type Occupant struct {
 
 	pod  *Pod
 	seat *reservation
-	node string
+	node *node
 }
 
-func (o Occupant) requests() []amount {
+func (o Occupant) load() (namespace string, l *load) {
 	if o.pod != nil {
-		return o.pod.requests
+		return o.pod.key.Namespace, &o.pod.load
 	}
-	return o.seat.shape.requests
+	return o.seat.owner.Namespace, &o.seat.shape.load
 }
 
 // Survey asks what would fit in one member if some of its occupants were gone.
@@ -40,11 +40,11 @@ type Survey struct {
 	key   types.NamespacedName
 	owner Owner
 	// parts are the pods of all the replicas that are wanted.
-	parts     []Pods
-	resources []corev1.ResourceName
-	leaving   []Occupant
-	doomed    func(types.UID) bool
-	victims   map[*placement.Victim][]Occupant
+	parts   []Pods
+	gauges  []gauge
+	leaving []Occupant
+	doomed  func(types.UID) bool
+	victims map[*placement.Victim][]Occupant
 }
 
 // Survey begins one for a binding, or returns nil while the member has no table.
@@ -57,28 +57,22 @@ func (l *Ledger) Survey(cluster string, key types.NamespacedName, owner Owner, p
 	s := &Survey{table: t, key: key, owner: owner, victims: map[*placement.Victim][]Occupant{}}
 	s.doomed = func(uid types.UID) bool { _, is := doomed[uid]; return is }
 	s.parts = slices.DeleteFunc(slices.Clone(parts), func(pods Pods) bool { return pods.Count == 0 })
-	for _, pods := range s.parts {
-		for _, a := range pods.Shape.requests {
-			if !slices.Contains(s.resources, a.name) {
-				s.resources = append(s.resources, a.name)
-			}
-		}
-	}
 
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	tr := t.begin(key, owner)
+	defer tr.end()
+	s.gauges = tr.gauges(s.parts)
 	leaving := map[*Pod]bool{}
 	for p := range t.terminating {
 		leaving[p] = now.Before(p.goneBy.Add(overstay))
 	}
 	for uid, theirs := range doomed {
-		for p := range cmp.Or(t.tenants[theirs], &tenant{}).pods {
+		for p := range t.podsOf(theirs) {
 			leaving[p] = leaving[p] || p.uid == uid && !p.terminating
 		}
 	}
 	for p, soon := range leaving {
 		if soon && p.owner != owner {
-			s.leaving = append(s.leaving, Occupant{pod: p, node: p.node})
+			s.leaving = append(s.leaving, Occupant{pod: p, node: p.on})
 		}
 	}
 	return s
@@ -93,7 +87,7 @@ func (s *Survey) Occupants(key types.NamespacedName, owner Owner) (occupants []O
 	t := s.table
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.reseat()
+	t.settle()
 	tn := cmp.Or(t.tenants[owner], &tenant{})
 	for _, r := range tn.claims {
 		if bindingOf(r.key) != key {
@@ -101,16 +95,16 @@ func (s *Survey) Occupants(key types.NamespacedName, owner Owner) (occupants []O
 		}
 		unseated += r.unseated
 		for n, count := range r.seats {
-			occupants = append(occupants, slices.Repeat([]Occupant{{seat: r, node: n.name}}, int(count))...)
+			occupants = append(occupants, slices.Repeat([]Occupant{{seat: r, node: n}}, int(count))...)
 		}
 	}
 	for p := range tn.pods {
 		if p.node != "" && !p.terminating && !s.doomed(p.uid) {
-			occupants = append(occupants, Occupant{Pod: v1alpha1.PodReference{Name: p.key.Name, UID: p.uid}, pod: p, node: p.node})
+			occupants = append(occupants, Occupant{Pod: v1alpha1.PodReference{Name: p.key.Name, UID: p.uid}, pod: p, node: p.on})
 		}
 	}
 	slices.SortStableFunc(occupants, func(a, b Occupant) int {
-		return cmp.Or(cmp.Compare(a.Pod.Name, b.Pod.Name), cmp.Compare(a.node, b.node))
+		return cmp.Or(cmp.Compare(a.Pod.Name, b.Pod.Name), cmp.Compare(a.node.name, b.node.name))
 	})
 	return occupants, unseated
 }
@@ -118,107 +112,134 @@ func (s *Survey) Occupants(key types.NamespacedName, owner Owner) (occupants []O
 // Enlist makes a victim stand for some occupants, and fills in what it frees.
 func (s *Survey) Enlist(victim *placement.Victim, occupants ...Occupant) {
 	s.victims[victim], victim.Frees = occupants, map[string][]int64{}
+	anywhere := make([]int64, len(s.gauges))
 	for _, o := range occupants {
-		frees := s.columns(o.requests())
-		for column, earlier := range victim.Frees[o.node] {
-			frees[column] += earlier
+		if victim.Frees[o.node.name] == nil {
+			victim.Frees[o.node.name] = make([]int64, len(s.gauges))
 		}
-		victim.Frees[o.node] = frees
+		namespace, l := o.load()
+		for column, g := range s.gauges {
+			if g.allowance == nil {
+				victim.Frees[o.node.name][column] += g.read(l)
+			} else if namespace == s.owner.Namespace {
+				anywhere[column] += g.read(l)
+			}
+		}
 	}
+	if !slices.ContainsFunc(anywhere, func(value int64) bool { return value > 0 }) {
+		return
+	}
+	for _, frees := range victim.Frees {
+		for column, value := range anywhere {
+			frees[column] += value
+		}
+	}
+	victim.Frees[placement.Anywhere] = anywhere
 }
 
 // Behind returns the occupants that a victim stands for.
 func (s *Survey) Behind(victim *placement.Victim) []Occupant { return s.victims[victim] }
 
-func (s *Survey) columns(amounts []amount) []int64 {
-	columns := make([]int64, len(s.resources))
-	for _, a := range amounts {
-		if at := slices.Index(s.resources, a.name); at >= 0 {
-			columns[at] = a.value
-		}
-	}
-	return columns
-}
-
-// vacate adds to the binding's own holding the room of all that would be gone, and returns the nodes that this touches.
-func (s *Survey) vacate(own *holding, without []*placement.Victim) map[*node]bool {
-	t, touched := s.table, map[*node]bool{}
-	occupants := slices.Clone(s.leaving)
+// vacate takes out all that would be gone, and returns the nodes that this touches.
+func (s *Survey) vacate(tr *trial, without []*placement.Victim) map[*node]bool {
+	touched, occupants := map[*node]bool{}, slices.Clone(s.leaving)
 	for _, victim := range without {
 		occupants = append(occupants, s.victims[victim]...)
 	}
+	// What has really gone since the survey began is free already.
+	stood := map[Occupant]int32{}
 	for _, o := range occupants {
-		n := t.nodes[o.node]
-		// What has really gone since the survey began is free already.
-		if n != nil && n.schedulable && (o.pod != nil && t.pods[o.pod.key] == o.pod || o.pod == nil && o.seat.seats[n] > 0) {
-			own.add(n, t.entries(o.requests(), 0), 1)
-			touched[n] = true
+		stood[o]++
+		switch {
+		case o.pod != nil && tr.pods[o.pod.key] == o.pod && stood[o] == 1:
+			tr.remove(o.pod)
+		case o.seat != nil && stood[o] <= o.seat.seats[o.node]:
+			tr.move(move{node: o.node, footprint: o.seat.footprint, count: -1})
+			tr.spend(o.seat.owner.Namespace, &o.seat.shape.load, -1)
+		default:
+			continue
 		}
+		touched[o.node] = true
 	}
 	return touched
 }
 
 // Fit counts the pods that would fit without some victims.
 func (s *Survey) Fit(without []*placement.Victim) (fit placement.Fit) {
-	t := s.table
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.reseat()
-	own := t.holding(s.key, s.owner)
-	s.vacate(&own, without)
-	t.pack(s.parts, &own, func(pods Pods, requests []entry, room placement.Room) {
-		if fit.Pods += room.Fits; room.Fits == pods.Count {
-			return
+	tr := s.table.begin(s.key, s.owner)
+	defer tr.end()
+	s.vacate(&tr, without)
+	tr.pack(s.parts, func(b *batch) {
+		if fit.Pods += b.room.Fits; b.room.Fits < b.wanted {
+			fit.Next, fit.Lacks = s.lacks(b, tr.allowances(b.shape))
 		}
-		fit.Next, fit.Lacks = s.columns(pods.Shape.requests), map[string][]int64{}
-		for _, n := range t.rows {
-			if !pods.Shape.admits(n) {
-				continue
-			}
-			lack, here := make([]int64, len(s.resources)), int64(fits(n.free, own.byNode[n], requests))
-			for _, e := range requests {
-				lack[slices.Index(s.resources, t.columns[e.column].name)] = (here+1)*e.value - n.free.at(e.column) - own.byNode[n].at(e.column)
-			}
-			fit.Lacks[n.name] = lack
-		}
-	}, nil)
+	})
 	return fit
 }
 
+// lacks returns what one more of a batch's pods takes, and what it lacks on each node where victims could help.
+func (s *Survey) lacks(b *batch, allowances []allowance) (next []int64, lacks map[string][]int64) {
+	for _, g := range s.gauges {
+		next = append(next, g.read(&b.shape.load))
+	}
+	rows := b.existing
+	if b.room.Growth > 0 {
+		rows = len(b.rows)
+	}
+	lacks = map[string][]int64{}
+	placed := b.tallyOf(rows, b.nodes)
+	for row, n := range b.rows {
+		if !b.admits(row) || len(b.shape.ports) > 0 && b.nodes[n] > 0 {
+			continue
+		}
+		if row < rows {
+			if allowed, _ := placed.allows(row); allowed == 0 {
+				continue
+			}
+		}
+		for _, g := range s.gauges {
+			lacks[n.name] = append(lacks[n.name], g.lack(b, n, allowances))
+		}
+	}
+	return next, lacks
+}
+
 // Seats returns the room that some pods would take on the nodes that are to be
-// freed, beyond what the binding's own replicas have there.
+// freed, beyond what the binding's own replicas have there. Where a quota
+// is to be freed, that is on every node.
 func (s *Survey) Seats(cluster string, parts []Pods, without []*placement.Victim) (seats []v1alpha1.Seat) {
-	t := s.table
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.reseat()
-	own, present := t.holding(s.key, s.owner), t.replicasOf(s.key, s.owner)
-	touched, taken := s.vacate(&own, without), map[*node]map[corev1.ResourceName]int64{}
-	for _, h := range t.holds[s.key] {
+	tr := s.table.begin(s.key, s.owner)
+	defer tr.end()
+	own := slices.DeleteFunc(slices.Clone(tr.moves), func(m move) bool { return m.held })
+	touched := s.vacate(&tr, without)
+	for _, h := range tr.holds[s.key] {
 		touched[h.node] = true
 	}
-	t.pack(parts, &own, func(Pods, []entry, placement.Room) {}, func(pods Pods, n *node, count int32) {
-		if !touched[n] {
-			return
+	vacated := len(tr.moves)
+	tr.pack(parts, func(*batch) {})
+
+	// The trial has taken the binding's replicas off the nodes, and put the pods on. The difference is to be held.
+	balance := map[string]*node{}
+	rationed := slices.ContainsFunc(s.gauges, func(g gauge) bool { return g.allowance != nil })
+	for _, m := range slices.Concat(own, tr.moves[vacated:]) {
+		if m.node != nil && m.node.tier != closed && (rationed || touched[m.node]) {
+			balance[m.node.name] = cmp.Or(balance[m.node.name], &node{})
+			balance[m.node.name].block(m.footprint, m.count)
 		}
-		if taken[n] == nil {
-			taken[n] = map[corev1.ResourceName]int64{}
-			for column, value := range present.byNode[n] {
-				taken[n][t.columns[column].name] -= value
+	}
+	for _, name := range slices.Sorted(maps.Keys(balance)) {
+		seat := v1alpha1.Seat{Cluster: cluster, Node: name, Requests: corev1.ResourceList{}}
+		for column, free := range balance[name].free {
+			if resource := tr.columns[column].name; free < 0 {
+				seat.Requests[resource] = amount{resource, -free}.quantity()
 			}
 		}
-		for _, a := range pods.Shape.requests {
-			taken[n][a.name] += a.value * int64(count)
-		}
-	})
-	for _, n := range slices.SortedFunc(maps.Keys(taken), func(a, b *node) int { return cmp.Compare(a.name, b.name) }) {
-		seat := v1alpha1.Seat{Cluster: cluster, Node: n.name, Requests: corev1.ResourceList{}}
-		for name, value := range taken[n] {
-			if value > 0 {
-				seat.Requests[name] = amount{name, value}.quantity()
+		for port, uses := range balance[name].ports {
+			if uses > 0 {
+				seat.HostPorts = append(seat.HostPorts, port)
 			}
 		}
-		if len(seat.Requests) > 0 {
+		if slices.SortFunc(seat.HostPorts, comparePorts); len(seat.Requests)+len(seat.HostPorts) > 0 {
 			seats = append(seats, seat)
 		}
 	}

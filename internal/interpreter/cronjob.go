@@ -11,7 +11,7 @@ type cronJob struct{ plain }
 
 func (cronJob) Needs(manifest *unstructured.Unstructured) (Needs, error) {
 	spec, err := read[batchv1.CronJobSpec](manifest.Object, "spec")
-	return runNeeds(&spec.JobTemplate.Spec, ptr.Deref(spec.Suspend, false)), err
+	return runNeeds(manifest, &spec.JobTemplate.Spec, ptr.Deref(spec.Suspend, false)), err
 }
 
 func (cronJob) Dependencies(manifest *unstructured.Unstructured) ([]Dependency, error) {

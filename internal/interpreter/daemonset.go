@@ -16,7 +16,7 @@ func (daemonSet) Manifest(source *unstructured.Unstructured) (*unstructured.Unst
 
 func (daemonSet) Needs(manifest *unstructured.Unstructured) (Needs, error) {
 	template, err := read[corev1.PodTemplateSpec](manifest.Object, "spec", "template")
-	needs := podNeeds(Everywhere, 0, &template)
+	needs := podNeeds(manifest, Everywhere, 0, &template)
 	needs.Components = nil
 	return needs, err
 }

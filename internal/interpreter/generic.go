@@ -36,7 +36,7 @@ func (g generic) Needs(manifest *unstructured.Unstructured) (Needs, error) {
 			return Needs{}, err
 		}
 	}
-	needs := podNeeds(Divisible, 0, &template)
+	needs := podNeeds(manifest, Divisible, 0, &template)
 	needs.Stateful = needs.Stateful || len(itemsAt(manifest.Object, "spec", "volumeClaimTemplates")) > 0
 	if g.scale == nil {
 		needs.Division, needs.Components = Everywhere, nil

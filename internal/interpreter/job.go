@@ -48,19 +48,19 @@ func (job) Needs(manifest *unstructured.Unstructured) (Needs, error) {
 		maps.Copy(labels, spec.Template.Labels)
 		spec.Template.Labels = labels
 	}
-	needs := runNeeds(&spec, ptr.Deref(spec.Suspend, false))
+	needs := runNeeds(manifest, &spec, ptr.Deref(spec.Suspend, false))
 	needs.Once = true
 	return needs, err
 }
 
 // runNeeds is what one run of a Job needs: the pods that it runs at one time.
-func runNeeds(spec *batchv1.JobSpec, suspended bool) Needs {
+func runNeeds(manifest *unstructured.Unstructured, spec *batchv1.JobSpec, suspended bool) Needs {
 	pods := ptr.Deref(spec.Parallelism, 1)
 	pods = min(pods, ptr.Deref(spec.Completions, pods))
 	if suspended {
 		pods = 0
 	}
-	needs := podNeeds(Indivisible, pods, &spec.Template)
+	needs := podNeeds(manifest, Indivisible, pods, &spec.Template)
 	needs.Stateful = true
 	return needs
 }

@@ -77,7 +77,7 @@ func (pod) Needs(manifest *unstructured.Unstructured) (Needs, error) {
 	spec, err := read[corev1.PodSpec](manifest.Object, "spec")
 	template := corev1.PodTemplateSpec{Spec: spec}
 	template.Labels = manifest.GetLabels()
-	needs := podNeeds(Indivisible, 1, &template)
+	needs := podNeeds(manifest, Indivisible, 1, &template)
 	needs.Stateful, needs.Once = true, runsOnce(spec.RestartPolicy)
 	return needs, err
 }

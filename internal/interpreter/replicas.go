@@ -14,7 +14,7 @@ func (replicated) Needs(manifest *unstructured.Unstructured) (Needs, error) {
 		return Needs{}, err
 	}
 	template, err := read[corev1.PodTemplateSpec](manifest.Object, "spec", "template")
-	return podNeeds(Divisible, replicas, &template), err
+	return podNeeds(manifest, Divisible, replicas, &template), err
 }
 
 func (replicated) Revise(manifest *unstructured.Unstructured, replicas int32) (*unstructured.Unstructured, error) {

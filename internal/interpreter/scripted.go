@@ -80,6 +80,7 @@ func (s scripted) Needs(manifest *unstructured.Unstructured) (Needs, error) {
 	}
 	priorityClass := ""
 	for _, c := range components {
+		c.Requirements.QuotaScope.PriorityClassName = c.Requirements.PriorityClassName
 		needs.Components = append(needs.Components, v1alpha1.Component{Name: c.Name, Replicas: c.Replicas, Requirements: c.Requirements.Requirements})
 		priorityClass = cmp.Or(priorityClass, c.Requirements.PriorityClassName)
 	}

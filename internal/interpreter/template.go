@@ -31,10 +31,10 @@ func podDependencies(manifest *unstructured.Unstructured, specPath ...string) ([
 }
 
 // podNeeds is what some pods of one template need.
-func podNeeds(division Division, replicas int32, template *corev1.PodTemplateSpec) Needs {
+func podNeeds(manifest *unstructured.Unstructured, division Division, replicas int32, template *corev1.PodTemplateSpec) Needs {
 	needs := Needs{
 		Division:          division,
-		Components:        []v1alpha1.Component{{Replicas: replicas, Requirements: capacity.RequirementsOf(&template.Spec)}},
+		Components:        []v1alpha1.Component{{Replicas: replicas, Requirements: capacity.RequirementsOf(manifest.GetNamespace(), template)}},
 		PriorityClassName: template.Spec.PriorityClassName,
 		// An ephemeral volume's claim ends with its pod, and so holds nothing that a move would lose.
 		Stateful: slices.ContainsFunc(template.Spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -113,6 +114,7 @@ func (m *member) check(ctx context.Context) (identity, error) {
 		}
 	}
 
+	session.Table.SetCeiling(state.Registration.Spec.CapacityCeiling)
 	id, err := session.probe()
 	if err == nil {
 		err = m.fleet.vouch(state.Registration, id.clusterID)
@@ -154,6 +156,10 @@ func (m *member) dial(ctx context.Context, registration *v1alpha1.ClusterRegistr
 		suspect: m.poke,
 		changed: func() { m.fleet.announce(m.name) },
 		copy:    func(c *Copy) { m.fleet.announceCopy(m.name, c) },
+		refused: func(err error) {
+			m.fleet.log.Info("Member's room is counted without all that it depends on", "cluster", m.name, "cause", err.Error())
+			m.fleet.hub.Events.Eventf(registration, nil, corev1.EventTypeWarning, "IncompleteView", "Watch", "%.900s", err)
+		},
 	})
 	if err != nil {
 		return nil, invalid(err)

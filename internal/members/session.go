@@ -20,6 +20,8 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	nodev1client "k8s.io/client-go/kubernetes/typed/node/v1"
+	policyv1client "k8s.io/client-go/kubernetes/typed/policy/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
@@ -53,6 +55,8 @@ type Session struct {
 	objects   dynamic.Interface
 	metadata  metadata.Interface
 	discovery *discovery.DiscoveryClient
+	node      nodev1client.NodeV1Interface
+	policy    policyv1client.PolicyV1Interface
 	vital     []*mirrorState
 
 	mu        sync.RWMutex
@@ -74,6 +78,8 @@ type hooks struct {
 	// changed says that the state of a kind has.
 	changed func()
 	copy    func(*Copy)
+	// refused says that the member will not show something that its room depends on.
+	refused func(error)
 }
 
 // newSession makes the clients. It does no I/O.
@@ -95,12 +101,14 @@ func newSession(ctx context.Context, config *rest.Config, h hooks) (*Session, er
 	s := &Session{hooks: h, Table: capacity.NewTable(), asked: map[schema.GroupVersionKind]time.Time{}, copies: map[schema.GroupVersionKind]*Copies{}}
 	protobuf := rest.CopyConfig(config)
 	protobuf.ContentType = runtime.ContentTypeProtobuf
-	var errs [5]error
+	var errs [7]error
 	s.Core, errs[0] = corev1client.NewForConfigAndClient(protobuf, httpClient)
 	s.objects, errs[1] = dynamic.NewForConfigAndClient(config, httpClient)
 	s.metadata, errs[2] = metadata.NewForConfigAndClient(config, httpClient)
 	s.discovery, errs[3] = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
 	s.Relay, errs[4] = caller.NewRelay("the member", config, h.suspect)
+	s.node, errs[5] = nodev1client.NewForConfigAndClient(protobuf, httpClient)
+	s.policy, errs[6] = policyv1client.NewForConfigAndClient(protobuf, httpClient)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -147,7 +155,7 @@ func (s *Session) sync(kinds sets.Set[schema.GroupVersionKind]) error {
 	s.vital = []*mirrorState{nodes.mirrorState, pods.mirrorState}
 
 	// Deployments are always watched, so that strays show on a hub that has no bindings.
-	awaited := slices.Clone(s.vital)
+	awaited := slices.Concat(s.vital, s.mirrorShelves())
 	if deployments, err := s.Copies(schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "Deployment"}); err == nil {
 		awaited = append(awaited, deployments.mirrorState)
 	}

@@ -59,6 +59,8 @@ type Room struct {
 	Fits int32
 	// Comfortable is the number that leave the cluster its headroom.
 	Comfortable int32
+	// Growth is the number, of Fits, that need nodes which an autoscaler has yet to add.
+	Growth int32
 	// Utilization is the requested fraction of the scarcest resource that a replica needs.
 	Utilization float64
 	// Shortfall is what stops one more than Fits, when that is fewer than wanted.

@@ -18,6 +18,16 @@ type Victim struct {
 	Disrupts int32
 }
 
+// Anywhere stands in Frees for every other node. It has what is not a node's, such as quota.
+const Anywhere = ""
+
+func (v *Victim) frees(node string) []int64 {
+	if frees, there := v.Frees[node]; there {
+		return frees
+	}
+	return v.Frees[Anywhere]
+}
+
 // Budget is how many more pods of some set may be disrupted.
 type Budget struct{ Allowed int32 }
 

@@ -23,6 +23,13 @@ type dig struct {
 	fit      Fit
 }
 
+// helpful returns the victims that are left and free something for a node, in the site's order.
+func (d *dig) helpful(node string) []*Victim {
+	victims := slices.Concat(d.standing[node], d.standing[Anywhere])
+	slices.SortFunc(victims, func(a, b *Victim) int { return cmp.Compare(d.order[a], d.order[b]) })
+	return slices.Compact(victims)
+}
+
 // spending is what has been charged to each budget.
 type spending map[*Budget]int32
 
@@ -103,7 +110,7 @@ func (d *dig) options(choose func(*dig, string) []*Victim, lacking int64) (optio
 		left := slices.Clone(d.fit.Lacks[node])
 		for _, v := range o.victims {
 			o.highest, o.price, o.first = max(o.highest, v.Priority), o.price+float64(v.Replicas), min(o.first, d.order[v])
-			subtract(left, v.Frees[node])
+			subtract(left, v.frees(node))
 		}
 		gain := lacking
 		for column, request := range d.fit.Next {
@@ -131,12 +138,12 @@ func (s *search) take(o option, fit Fit) {
 // fewest returns few victims, of a priority as low as will do, that make up what a node lacks.
 func (s *search) fewest(d *dig, node string) []*Victim {
 	var priorities []int32
-	for _, v := range d.standing[node] {
+	for _, v := range d.helpful(node) {
 		priorities = append(priorities, v.Priority)
 	}
 	slices.Sort(priorities)
 	for _, ceiling := range slices.Compact(priorities) {
-		eligible := slices.DeleteFunc(slices.Clone(d.standing[node]), func(v *Victim) bool { return v.Priority > ceiling })
+		eligible := slices.DeleteFunc(d.helpful(node), func(v *Victim) bool { return v.Priority > ceiling })
 		if chosen, enough := cover(d.fit.Lacks[node], node, eligible, maps.Clone(s.spent)); enough {
 			return chosen
 		}
@@ -153,7 +160,7 @@ func cover(lack []int64, node string, eligible []*Victim, spent spending) (chose
 			var part float64
 			for column, amount := range left {
 				if amount > 0 {
-					part += float64(min(amount, v.Frees[node][column])) / float64(lack[column]) / float64(v.Replicas)
+					part += float64(min(amount, v.frees(node)[column])) / float64(lack[column]) / float64(v.Replicas)
 				}
 			}
 			if spent.affords(v) && (part > most || part == most && best >= 0 && v.Priority < eligible[best].Priority) {
@@ -164,7 +171,7 @@ func cover(lack []int64, node string, eligible []*Victim, spent spending) (chose
 			return nil, false
 		}
 		v := eligible[best]
-		subtract(left, v.Frees[node])
+		subtract(left, v.frees(node))
 		spent.charge(v)
 		chosen, eligible = append(chosen, v), slices.Delete(eligible, best, best+1)
 	}
@@ -173,7 +180,7 @@ func cover(lack []int64, node string, eligible []*Victim, spent spending) (chose
 
 func (s *search) all(d *dig, node string) (chosen []*Victim) {
 	spent := maps.Clone(s.spent)
-	for _, v := range d.standing[node] {
+	for _, v := range d.helpful(node) {
 		if spent.affords(v) {
 			spent.charge(v)
 			chosen = append(chosen, v)

@@ -41,15 +41,19 @@ func (m *machine) must(err error) {
 
 // podSpec returns the spec of the pod template that is the first argument.
 func (m *machine) podSpec() *corev1.PodSpec {
-	const name = "template.spec"
+	var spec corev1.PodSpec
+	m.read(m.state.CheckTable(1).RawGetString("spec"), "template.spec", &spec)
+	return &spec
+}
+
+// read fills a Go value from a part of a pod template, which errors call by name.
+func (m *machine) read(part lua.LValue, name string, into any) {
 	r := reader{machine: m, path: []string{name}}
-	value, err := r.value(m.state.CheckTable(1).RawGetString("spec"), nil)
+	value, err := r.value(part, nil)
 	m.must(err)
 	m.step(templateSteps + r.size/movesPerStep)
-	var spec corev1.PodSpec
 	// Unknown fields pass, since a template may be for a newer Kubernetes.
-	m.must(decode(value, name, &spec, kjson.UnmarshalCaseSensitivePreserveInts))
-	return &spec
+	m.must(decode(value, name, into, kjson.UnmarshalCaseSensitivePreserveInts))
 }
 
 // pushJSON hands a script a Go value, in the form of its JSON.
@@ -65,8 +69,11 @@ func (m *machine) pushJSON(v any) int {
 }
 
 func (m *machine) podRequirements() int {
-	spec := m.podSpec()
-	return m.pushJSON(Requirements{Requirements: capacity.RequirementsOf(spec), PriorityClassName: spec.PriorityClassName})
+	template := corev1.PodTemplateSpec{Spec: *m.podSpec()}
+	if metadata, ok := m.state.CheckTable(1).RawGetString("metadata").(*lua.LTable); ok {
+		m.read(metadata.RawGetString("labels"), "template.metadata.labels", &template.Labels)
+	}
+	return m.pushJSON(Requirements{Requirements: capacity.RequirementsOf("", &template), PriorityClassName: template.Spec.PriorityClassName})
 }
 
 func (m *machine) podDependencies() int {

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,9 +30,12 @@ type Requirements struct {
 type requirementsTable struct {
 	ResourceRequest corev1.ResourceList `json:"resourceRequest,omitempty"`
 	NodeClaim       struct {
-		HardNodeAffinity *corev1.NodeSelector `json:"hardNodeAffinity,omitempty"`
-		NodeSelector     map[string]string    `json:"nodeSelector,omitempty"`
-		Tolerations      []corev1.Toleration  `json:"tolerations,omitempty"`
+		HardNodeAffinity *corev1.NodeSelector      `json:"hardNodeAffinity,omitempty"`
+		NodeSelector     map[string]string         `json:"nodeSelector,omitempty"`
+		Tolerations      []corev1.Toleration       `json:"tolerations,omitempty"`
+		HostPorts        []v1alpha1.HostPort       `json:"hostPorts,omitempty"`
+		AntiAffinity     []string                  `json:"antiAffinity,omitempty"`
+		TopologySpread   []v1alpha1.TopologySpread `json:"topologySpread,omitempty"`
 	} `json:"nodeClaim,omitzero"`
 	Namespace         string `json:"namespace,omitempty"`
 	PriorityClassName string `json:"priorityClassName,omitempty"`
@@ -41,6 +45,7 @@ type requirementsTable struct {
 func (r Requirements) MarshalJSON() ([]byte, error) {
 	t := requirementsTable{ResourceRequest: r.Requests, Namespace: r.Namespace, PriorityClassName: r.PriorityClassName}
 	t.NodeClaim.HardNodeAffinity, t.NodeClaim.NodeSelector, t.NodeClaim.Tolerations = r.NodeAffinity, r.NodeSelector, r.Tolerations
+	t.NodeClaim.HostPorts, t.NodeClaim.AntiAffinity, t.NodeClaim.TopologySpread = r.HostPorts, r.AntiAffinity, r.TopologySpread
 	return json.Marshal(t)
 }
 
@@ -52,6 +57,10 @@ func (r *Requirements) UnmarshalJSON(data []byte) error {
 	}
 	r.Requests, r.Namespace, r.PriorityClassName = t.ResourceRequest, t.Namespace, t.PriorityClassName
 	r.NodeAffinity, r.NodeSelector, r.Tolerations = t.NodeClaim.HardNodeAffinity, t.NodeClaim.NodeSelector, t.NodeClaim.Tolerations
+	r.HostPorts, r.AntiAffinity, r.TopologySpread = t.NodeClaim.HostPorts, t.NodeClaim.AntiAffinity, t.NodeClaim.TopologySpread
+	for i, port := range r.HostPorts {
+		r.HostPorts[i].Protocol = cmp.Or(port.Protocol, corev1.ProtocolTCP)
+	}
 	return nil
 }
 

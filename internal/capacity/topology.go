@@ -1,0 +1,157 @@
+package capacity
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A rule bounds a workload's replicas in each domain, which is the nodes with one value of
+// a label: to skew more than the emptiest has, or to skew alone with fewer than minDomains.
+type rule struct {
+	cause      string
+	skew       int32
+	minDomains int
+	// domain is by row, and negative for a node that is in none. Those with a node that exists come first.
+	domain            []int32
+	existing, domains int
+}
+
+func (t *Table) rulesOf(shape *Shape) (rules []rule) {
+	for _, key := range shape.requirements.AntiAffinity {
+		r := t.divide(key, func(*node) bool { return true })
+		r.cause, r.skew, r.minDomains = fmt.Sprintf("its pod anti-affinity allows one replica for each %s", key), 1, math.MaxInt
+		rules = append(rules, r)
+	}
+	for _, c := range shape.requirements.TopologySpread {
+		if c.MaxSkew <= 0 {
+			continue
+		}
+		// A domain counts even if its nodes are full, cordoned or not ready, and then holds back all others.
+		r := t.divide(c.TopologyKey, func(n *node) bool {
+			return shape.spreadsOver(n) && (c.IgnoresNodeAffinity || shape.selects(n)) && (!c.HonorsTaints || shape.toleratesAll(n))
+		})
+		r.cause, r.skew, r.minDomains = fmt.Sprintf("its topology spread by %s allows no more", c.TopologyKey), c.MaxSkew, int(c.MinDomains)
+		rules = append(rules, r)
+	}
+	return rules
+}
+
+func (t *Table) divide(key string, counts func(*node) bool) rule {
+	r, numbers := rule{domain: make([]int32, len(t.rows))}, map[string]int32{}
+	for row, n := range t.rows {
+		value, labelled := n.label(key)
+		if !labelled || !counts(n) {
+			r.domain[row] = -1
+			continue
+		}
+		if _, known := numbers[value]; !known {
+			numbers[value] = int32(len(numbers))
+		}
+		if r.domain[row], r.domains = numbers[value], len(numbers); row < t.existing {
+			r.existing = r.domains
+		}
+	}
+	return r
+}
+
+// A tally is one workload's replicas in the domains of each of its rules.
+type tally []ruleTally
+
+type ruleTally struct {
+	*rule
+	replicas []int32
+	// floor is the fewest in any domain, and atFloor how many domains have so few.
+	floor   int32
+	atFloor int
+}
+
+// tally begins an empty one over the first rows: all, or those that exist.
+func (s *search) tally(rows int) tally {
+	t := make(tally, len(s.rules))
+	for i := range s.rules {
+		r := &s.rules[i]
+		domains := r.existing
+		if rows > s.existing {
+			domains = r.domains
+		}
+		t[i] = ruleTally{rule: r, replicas: make([]int32, domains), atFloor: domains}
+	}
+	return t
+}
+
+// allows returns how many more replicas a row may have for now, and the rule that says so.
+func (t tally) allows(row int) (count int32, by *rule) {
+	count = math.MaxInt32
+	for i := range t {
+		if c := &t[i]; c.domain[row] >= 0 {
+			if left := max(0, c.skew-(c.replicas[c.domain[row]]-c.floor)); left < count {
+				count, by = left, c.rule
+			}
+		}
+	}
+	return count, by
+}
+
+// add counts replicas on a row.
+func (t tally) add(row int, count int32) {
+	for i := range t {
+		c := &t[i]
+		domain := int(c.domain[row])
+		if count == 0 || domain < 0 || domain >= len(c.replicas) {
+			continue
+		}
+		if c.replicas[domain] == c.floor {
+			c.atFloor--
+		}
+		if c.replicas[domain] += count; c.atFloor > 0 || len(c.replicas) < c.minDomains {
+			continue
+		}
+		c.floor = slices.Min(c.replicas)
+		for _, replicas := range c.replicas {
+			if replicas == c.floor {
+				c.atFloor++
+			}
+		}
+	}
+}
+
+// vacancy is the room that is left on a row.
+type vacancy struct {
+	row  int
+	room int32
+}
+
+func roomiestFirst(a, b vacancy) int { return cmp.Compare(b.room, a.room) }
+
+// countApart counts the replicas that the first rows hold under the rules, until it has enough.
+// Failing that, it returns the rule that keeps them from some room, if one does.
+func (s *search) countApart(rows int, enough int64) (count int64, by *rule) {
+	placed := s.tally(rows)
+	fill := func(v *vacancy) int32 {
+		allowed, r := placed.allows(v.row)
+		here := min(allowed, v.room)
+		placed.add(v.row, here)
+		if v.room, count = v.room-here, count+int64(here); v.room > 0 {
+			by = r
+		}
+		return here
+	}
+	var left []vacancy
+	for row := 0; row < rows && count < enough; row++ {
+		if v := (vacancy{row, s.roomOn(row)}); v.room > 0 {
+			if fill(&v); v.room > 0 {
+				left = append(left, v)
+			}
+		}
+	}
+	for before := int64(0); before < count && count < enough; {
+		before, by = count, nil
+		for i := range left {
+			fill(&left[i])
+		}
+		left = slices.DeleteFunc(left, func(v vacancy) bool { return v.room == 0 })
+	}
+	return count, by
+}
