@@ -22,6 +22,9 @@ func (d *draft) admit(ordered []*candidate) []*candidate {
 
 	chosen, enough := choose(holders, others, places, int64(d.Replicas), func(c *candidate) int32 { return c.soft })
 	if !enough {
+		chosen, enough = choose(holders, others, places, int64(d.Replicas), (*candidate).built)
+	}
+	if !enough {
 		chosen, _ = choose(holders, others, places, int64(d.Replicas), func(c *candidate) int32 { return c.hard })
 	}
 	for _, c := range others {

@@ -34,6 +34,8 @@ func (v *division) grow(admitted []*candidate) {
 		case wishes:
 		case comfortable != (b.share < b.soft):
 			return first(comfortable, !comfortable)
+		case a.grows() != b.grows():
+			return first(b.grows(), a.grows())
 		case a.tier != b.tier:
 			return a.tier - b.tier
 		}

@@ -12,7 +12,8 @@ func (d *draft) duplicate() {
 	full := d.Replicas
 	ordered := slices.Clone(d.ranked)
 	slices.SortStableFunc(ordered, func(a, b *candidate) int {
-		return cmp.Or(first(a.share > 0, b.share > 0), first(a.soft >= full, b.soft >= full), first(a.hard >= full, b.hard >= full), first(a.capped, b.capped))
+		return cmp.Or(first(a.share > 0, b.share > 0), first(a.soft >= full, b.soft >= full), first(a.built() >= full, b.built() >= full),
+			first(a.hard >= full, b.hard >= full), first(a.capped, b.capped))
 	})
 	if d.prefer != nil {
 		slices.SortStableFunc(ordered, d.prefer)

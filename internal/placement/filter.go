@@ -96,6 +96,17 @@ type attempt struct {
 // open reports whether the cluster may take more than it holds.
 func (c *candidate) open() bool { return c.reason == Eligible || c.reason == NoRoom }
 
+// built is the largest share that needs no new node.
+func (c *candidate) built() int32 {
+	if c.Room.Growth == 0 {
+		return c.hard
+	}
+	return min(c.hard, c.Room.Fits-c.Room.Growth)
+}
+
+// grows reports whether one more replica would need a new node.
+func (c *candidate) grows() bool { return c.Room.Growth > 0 && c.share >= c.built() }
+
 // excess is the part of the share that is beyond the cap.
 func (c *candidate) excess() int32 {
 	if c.Cap == nil || c.follows {
