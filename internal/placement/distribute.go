@@ -15,7 +15,14 @@ func (d *draft) divide() {
 	}
 	admitted := d.lineUp()
 	if v.spread = d.spreadOf(admitted); v.missing < 0 {
-		v.shrink(admitted)
+		if v.shrink(admitted); len(d.groupings) > 0 {
+			// A cluster that has been emptied leaves its place to another group.
+			for _, c := range d.ranked {
+				c.attempt = attempt{share: c.share}
+			}
+			admitted = d.lineUp()
+			v.spread = d.spreadOf(admitted)
+		}
 	}
 	broken := d.Anchor == Free && v.spread.broken(d.Replicas, v.missing) != ""
 	if broken || d.rationed {

@@ -43,6 +43,9 @@ func (d *draft) enlist(ordered []*candidate, roomy func(*candidate) bool) []*can
 			c.bound, c.breach = r.bars(c)
 		}
 	}
+	if slices.ContainsFunc(r.groups, func(t tally) bool { return t.maxSkew > 0 }) {
+		r.admitEach(ordered, (*candidate).open)
+	}
 	return r.admitted
 }
 

@@ -6,7 +6,9 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
@@ -19,7 +21,14 @@ func cluster(name string, traits ...trait) Cluster {
 	for _, apply := range traits {
 		apply(&c)
 	}
+	label(region, c.Region)(&c)
 	return c
+}
+
+const region, zone = corev1.LabelTopologyRegion, corev1.LabelTopologyZone
+
+func label(key, value string) trait {
+	return func(c *Cluster) { c.Labels = labels.Merge(c.Labels, labels.Set{key: value}) }
 }
 
 func in(region string) trait    { return func(c *Cluster) { c.Region = region } }
@@ -56,6 +65,9 @@ type example struct {
 	replicas int32
 	fresh    bool
 	resized  bool
+	home     Shares // the division to start from, as in a failback
+	anchor   Anchor
+	quota    []int64
 	want     Plan
 }
 
@@ -68,6 +80,10 @@ func check(t *testing.T, strategy v1alpha1.PlacementStrategy, examples []example
 			if !e.fresh {
 				demand.Start = e.current
 			}
+			if e.home != nil {
+				demand.Start = e.home
+			}
+			demand.Anchor, demand.Allowances = e.anchor, allowances(e.quota...)
 			if diff := gocmp.Diff(e.want, Place(e.fleet, demand), cmpopts.IgnoreFields(Plan{}, "Verdicts"), cmpopts.EquateEmpty()); diff != "" {
 				t.Errorf("plan (-want +got):\n%s", diff)
 			}
@@ -267,6 +283,21 @@ func TestHoldersInTrouble(t *testing.T) {
 	})
 }
 
+func TestVerdictsShowTheScores(t *testing.T) {
+	fleet := []Cluster{cluster("a", comfortable(0)), cluster("b", used(.5), costs(2)), cluster("c", in("b"), used(.25), costs(1)), cluster("d", in("a"), capped(1))}
+	rules := compile(t, v1alpha1.Placement{RegionPreference: []string{"a", "b"}, MaxClusters: new(int32(1))})
+	got := Place(fleet, Demand{Replicas: 2, Rules: rules, Familiar: []string{"b"}}).Verdicts
+	want := []Verdict{
+		{Cluster: "a", Rank: 3, Score: .5, Bound: ByMaxClusters},
+		{Cluster: "b", Rank: 1, Headroom: true, RegionRank: 1, Familiar: true},
+		{Cluster: "c", Rank: 2, Headroom: true, RegionRank: 1, Score: .5, Bound: ByMaxClusters},
+		{Cluster: "d", Rank: 0, Headroom: true, Score: .5, Bound: ByMaxClusters},
+	}
+	if diff := gocmp.Diff(want, got, cmpopts.IgnoreFields(Verdict{}, "Reason", "Room")); diff != "" {
+		t.Errorf("verdicts (-want +got):\n%s", diff)
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	tolerating := func(t v1alpha1.Toleration) v1alpha1.Placement {
 		return v1alpha1.Placement{Tolerations: []v1alpha1.Toleration{t}}
@@ -298,7 +329,11 @@ func TestVerdicts(t *testing.T) {
 		"selected":          {rules: prod, cluster: Cluster{Labels: map[string]string{"env": "prod"}, Room: Room{Fits: 1}}},
 		"not selected":      {rules: prod, cluster: cluster("a"), want: NotSelected, evicting: true},
 		"labels unknown":    {rules: prod, cluster: Cluster{Unregistered: true, Health: Silent}, want: Unhealthy},
-		"closed namespace":  {cluster: Cluster{AllowedNamespaces: []string{"bank"}}, want: NamespaceNotAllowed, evicting: true},
+		"in no group": {
+			rules:   v1alpha1.Placement{SpreadConstraints: []v1alpha1.SpreadConstraint{over(zone, 1, 0, 0)}},
+			cluster: cluster("a"), want: MissingLabel, evicting: true,
+		},
+		"closed namespace": {cluster: Cluster{AllowedNamespaces: []string{"bank"}}, want: NamespaceNotAllowed, evicting: true},
 	} {
 		got := Place([]Cluster{e.cluster}, Demand{Namespace: "shop", Replicas: 1, Rules: compile(t, e.rules)}).Verdicts[0]
 		if want := cmp.Or(e.want, Eligible); got.Reason != want || got.Evicting != e.evicting {

@@ -3,6 +3,7 @@ package placement
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -60,90 +61,224 @@ type Preemption struct {
 	Victims map[string][]*Victim
 }
 
-// cost orders preemptions: by the highest priority that is hurt, then by how many replicas.
-func (p Preemption) cost() (highest, replicas int64) {
-	highest = -1 << 32
-	for _, victims := range p.Victims {
-		for _, v := range victims {
-			highest, replicas = max(highest, int64(v.Priority)), replicas+int64(v.Replicas)
-		}
-	}
-	return highest, replicas
-}
-
-func (p Preemption) compare(other Preemption) int {
-	highest, replicas := p.cost()
-	otherHighest, otherReplicas := other.cost()
-	return cmp.Or(cmp.Compare(highest, otherHighest), cmp.Compare(replicas, otherReplicas))
-}
-
-// Preempt chooses victims that satisfy a demand, or reports that none would. wanted
-// is how many replicas it must fit in all the sites together, with those that it has there.
+// Preempt chooses victims that satisfy a demand, or reports that it finds none that would.
+// wanted is how many replicas it must fit in all the sites together, with those that it has there.
 //
-// It hurts no priority that it can do without, and spares each victim that it can.
+// It takes no victim that it can spare, or that less urgent ones can stand in for.
 // Finding the very fewest is as hard as bin packing, so it takes the cheapest step each time.
 func Preempt(sites []Site, wanted int64, try Trial) (Preemption, bool) {
-	ceilings := []int64{-1 << 32} // At first nobody, since room may be on its way already.
+	c := contest{sites: sites, wanted: wanted, try: try}
 	for _, site := range sites {
 		for _, v := range site.Victims {
-			ceilings = append(ceilings, int64(v.Priority))
+			c.priorities = append(c.priorities, int64(v.Priority))
 		}
 	}
-	slices.Sort(ceilings)
-	for _, ceiling := range slices.Compact(ceilings) {
-		if found := preemptUpTo(ceiling, sites, wanted, try); len(found) > 0 {
-			return slices.MinFunc(found, Preemption.compare), true
+	c.priorities = append(c.priorities, nobody)
+	slices.Sort(c.priorities)
+	c.priorities = slices.Compact(c.priorities)
+
+	chosen, found := c.solve(make(choice, len(sites)), math.MaxInt64)
+	if !found {
+		return Preemption{}, false
+	}
+	chosen = c.demote(chosen)
+	p := Preemption{Victims: map[string][]*Victim{}}
+	if p.Shares, found = try(c.fits(chosen)); !found {
+		return Preemption{}, false // The estimator has changed its mind meanwhile.
+	}
+	for i, victims := range chosen {
+		if len(victims) > 0 {
+			p.Victims[sites[i].Cluster] = victims
 		}
 	}
-	return Preemption{}, false
+	return p, true
 }
 
-// preemptUpTo returns the ways that it finds to satisfy a demand with victims of at most some priority.
-func preemptUpTo(ceiling int64, sites []Site, wanted int64, try Trial) (found []Preemption) {
-	least, most := Shares{}, Shares{}
-	for _, site := range sites {
-		least[site.Cluster] = site.Fit(nil).Pods / site.PodsPerReplica
-		most[site.Cluster] = site.Fit(site.upTo(ceiling)).Pods / site.PodsPerReplica
+// nobody is below every priority. It is tried first, since room may be on its way already.
+const nobody = math.MinInt64
+
+// A choice has the victims of each site.
+type choice [][]*Victim
+
+func (c choice) compare(other choice) int {
+	return compareHarm(slices.Concat(c...), slices.Concat(other...))
+}
+
+// compareHarm orders sets of victims by the replicas lost at the highest priority, then at the next.
+func compareHarm(a, b []*Victim) int {
+	balance := map[int32]int64{}
+	for _, v := range a {
+		balance[v.Priority] += int64(v.Replicas)
 	}
-	shares, possible := try(most)
-	if !possible {
+	for _, v := range b {
+		balance[v.Priority] -= int64(v.Replicas)
+	}
+	for _, priority := range slices.Backward(slices.Sorted(maps.Keys(balance))) {
+		if order := cmp.Compare(balance[priority], 0); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// contest is one call of Preempt.
+type contest struct {
+	sites      []Site
+	wanted     int64
+	try        Trial
+	priorities []int64 // ascending
+}
+
+func (s *Site) replicas(without []*Victim) int32 { return s.Fit(without).Pods / s.PodsPerReplica }
+
+func (c *contest) fits(chosen choice) Shares {
+	fits := Shares{}
+	for i := range c.sites {
+		fits[c.sites[i].Cluster] = c.sites[i].replicas(chosen[i])
+	}
+	return fits
+}
+
+// with adds to a choice every victim up to a priority.
+func (c *contest) with(given choice, ceiling int64) choice {
+	all := make(choice, len(given))
+	for i, site := range c.sites {
+		all[i] = slices.Concat(given[i], between(site.Victims, nobody, ceiling))
+	}
+	return all
+}
+
+func between(victims []*Victim, floor, ceiling int64) []*Victim {
+	return slices.DeleteFunc(slices.Clone(victims), func(v *Victim) bool { return int64(v.Priority) < floor || int64(v.Priority) > ceiling })
+}
+
+// solve adds victims below some priority, and no higher than it must, to those that are given.
+func (c *contest) solve(given choice, below int64) (choice, bool) {
+	for _, ceiling := range c.priorities {
+		if ceiling >= below {
+			break
+		}
+		if found := c.solveUpTo(given, ceiling); len(found) > 0 {
+			return slices.MinFunc(found, choice.compare), true
+		}
+	}
+	return nil, false
+}
+
+// solveUpTo returns the ways that it finds with victims of at most some priority.
+func (c *contest) solveUpTo(given choice, ceiling int64) (found []choice) {
+	most := c.fits(c.with(given, ceiling))
+	if _, possible := c.try(most); !possible {
 		return nil
 	}
-
-	// Take each replica's room wherever it is cheapest. The rules may not let it be used there.
-	if !slices.ContainsFunc(sites, func(site Site) bool { return site.PodsPerReplica > 1 }) {
-		s := newSearch(sites, ceiling)
-		for s.fits().Total() < wanted && s.step(func(*dig) int64 { return wanted - s.fits().Total() }) {
-		}
-		if shares, satisfied := try(s.fits()); satisfied {
-			return []Preemption{s.settle(shares)}
-		}
-	}
-
-	// Then let the planner choose: among all clusters, and with each by itself.
-	plans := []Shares{shares}
-	for _, site := range sites {
-		if alone := maps.Clone(least); most[site.Cluster] > least[site.Cluster] {
-			alone[site.Cluster] = most[site.Cluster]
-			if shares, satisfied := try(alone); satisfied {
-				plans = append(plans, shares)
+	base := c.newSearch(given, ceiling)
+	keep := func(s *search) {
+		for _, chosen := range s.results() {
+			if chosen, satisfies := c.spare(chosen, base.fitsWith(chosen), func(*Victim) bool { return true }); satisfies {
+				found = append(found, chosen)
 			}
 		}
 	}
-	for _, shares := range plans {
-		s := newSearch(sites, ceiling)
-		lacking := func(d *dig) int64 {
-			return int64(min(shares[d.Cluster], most[d.Cluster]))*int64(d.PodsPerReplica) - int64(d.fit.Pods)
+
+	// Take each replica's room wherever it is cheapest. The rules may not let it be used there.
+	if !slices.ContainsFunc(c.sites, func(site Site) bool { return site.PodsPerReplica > 1 }) {
+		s := base.fork()
+		s.dig(func(*dig) int64 { return c.wanted - s.replicas })
+		if keep(s); len(found) > 0 && s.satisfies(c.try) {
+			return found
 		}
-		for s.step(lacking) {
+		for !s.satisfies(c.try) && s.step(func(d *dig) int64 { return min(1, d.lacks(most[d.Cluster])) }) {
 		}
-		if shares, satisfied := try(s.fits()); satisfied {
-			found = append(found, s.settle(shares))
+		keep(s)
+	}
+
+	// Then let the planner choose: with each cluster by itself, and among all.
+	least := base.fits()
+	follow := func(room Shares) {
+		if shares, satisfied := c.try(room); satisfied {
+			s := base.fork()
+			s.dig(func(d *dig) int64 { return d.lacks(min(shares[d.Cluster], room[d.Cluster])) })
+			keep(s)
 		}
 	}
+	for i, site := range c.sites {
+		name := site.Cluster
+		if slices.ContainsFunc(site.Victims, func(v *Victim) bool { return v.Disrupts > 0 && len(v.Budgets) > 0 }) {
+			most[name] = base.reach(i, most[name])
+		}
+		if most[name] > least[name] {
+			alone := maps.Clone(least)
+			alone[name] = most[name]
+			follow(alone)
+		}
+	}
+	follow(most)
 	return found
 }
 
-func (s Site) upTo(ceiling int64) []*Victim {
-	return slices.DeleteFunc(slices.Clone(s.Victims), func(v *Victim) bool { return int64(v.Priority) > ceiling })
+// spare lets off each eligible victim that the demand can do without, the most urgent
+// and the largest first. It reports whether the choice, which gives fits, satisfies it at all.
+func (c *contest) spare(chosen choice, fits Shares, eligible func(*Victim) bool) (choice, bool) {
+	if _, satisfied := c.try(fits); !satisfied {
+		return nil, false
+	}
+	type plea struct {
+		*Victim
+		site int
+	}
+	var pleas []plea
+	for i, victims := range chosen {
+		if len(victims) == 0 {
+			continue
+		}
+		for _, v := range slices.Backward(c.sites[i].Victims) {
+			if eligible(v) && slices.Contains(victims, v) {
+				pleas = append(pleas, plea{v, i})
+			}
+		}
+	}
+	slices.SortStableFunc(pleas, func(a, b plea) int {
+		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(b.Replicas, a.Replicas))
+	})
+	chosen = slices.Clone(chosen)
+	for _, p := range pleas {
+		site := &c.sites[p.site]
+		others := slices.DeleteFunc(slices.Clone(chosen[p.site]), func(v *Victim) bool { return v == p.Victim })
+		before := fits[site.Cluster]
+		if fits[site.Cluster] = site.replicas(others); fits[site.Cluster] != before {
+			if _, satisfied := c.try(fits); !satisfied {
+				fits[site.Cluster] = before
+				continue
+			}
+		}
+		chosen[p.site] = others
+	}
+	return chosen, true
+}
+
+// demote replaces victims, from the most urgent down, by less urgent ones that would do instead.
+func (c *contest) demote(chosen choice) choice {
+	from := func(all choice, floor int64) choice {
+		kept := make(choice, len(all))
+		for i, victims := range all {
+			kept[i] = between(victims, floor, math.MaxInt64)
+		}
+		return kept
+	}
+	// The first two are nobody and the lowest, for whom none can stand in.
+	for at := len(c.priorities) - 1; at >= 2; at-- {
+		priority := c.priorities[at]
+		has := func(v *Victim) bool { return int64(v.Priority) == priority }
+		if !slices.ContainsFunc(slices.Concat(chosen...), has) {
+			continue
+		}
+		kept := from(chosen, priority)
+		generous := c.with(kept, priority-1)
+		if fewer, satisfies := c.spare(generous, c.fits(generous), has); satisfies && from(fewer, priority).compare(kept) < 0 {
+			if better, found := c.solve(from(fewer, priority), priority); found {
+				chosen = better
+			}
+		}
+	}
+	return chosen
 }

@@ -35,7 +35,7 @@ func drawFleet(t *rapid.T) (fleet []Cluster) {
 			costs(float64(rapid.IntRange(0, 3).Draw(t, "price")))(&c)
 		}
 		if !sometimes(t, "unlabelled") {
-			c.Labels = map[string]string{"env": "prod"}
+			label("env", "prod")(&c)
 		}
 		if sometimes(t, "troubled") {
 			rapid.SampledFrom([]trait{silent, lost, cordoned, drained}).Draw(t, "trouble")(&c)
@@ -106,7 +106,7 @@ func (s scene) welcomes(c Cluster) bool {
 	return c.Health == Healthy && len(c.Taints) == 0 &&
 		(p.ClusterNames == nil || slices.Contains(p.ClusterNames, c.Name)) &&
 		(p.RegionPreference == nil || slices.Contains(p.RegionPreference, c.Region)) &&
-		(p.ClusterSelector == nil || c.Labels != nil)
+		(p.ClusterSelector == nil || c.Labels["env"] != "")
 }
 
 func (s scene) holders(shares Shares) (count int) {

@@ -36,6 +36,26 @@ func TestHashIsPinned(t *testing.T) {
 	}
 }
 
+func TestConstraintsAndAllOrNothingChangeTheHash(t *testing.T) {
+	hash := func(all bool, constraints ...v1alpha1.SpreadConstraint) string {
+		return compile(t, v1alpha1.Placement{AllOrNothing: all, SpreadConstraints: constraints}).Hash
+	}
+	regions, zones := over(region, 2, 0, 0), over(zone, 0, 3, 1)
+	if hash(true) == hash(false) || hash(false, regions) == hash(false) || hash(false, regions) == hash(false, zones) {
+		t.Error("different rules have the same hash")
+	}
+	if hash(false, regions, zones) != hash(false, zones, regions) {
+		t.Error("the order of the constraints changes the hash")
+	}
+}
+
+func TestCompileNamesAConstraintThatNothingCouldMeet(t *testing.T) {
+	_, err := Compile(v1alpha1.Placement{SpreadConstraints: []v1alpha1.SpreadConstraint{over(zone, 3, 2, 0)}})
+	if err == nil || !strings.HasPrefix(err.Error(), "spreadConstraints: maxGroups 2 by "+zone) {
+		t.Errorf("got %v, want an error about maxGroups", err)
+	}
+}
+
 func TestCompileNamesABadSelector(t *testing.T) {
 	_, err := Compile(v1alpha1.Placement{ClusterSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"not a key": "x"}}})
 	if err == nil || !strings.HasPrefix(err.Error(), "clusterSelector: ") {
