@@ -16,6 +16,8 @@ type rule struct {
 	// domain is by row, and negative for a node that is in none. Those with a node that exists come first.
 	domain            []int32
 	existing, domains int
+	// shared is set if a domain has several nodes.
+	shared bool
 }
 
 func (t *Table) rulesOf(shape *Shape) (rules []rule) {
@@ -46,7 +48,9 @@ func (t *Table) divide(key string, counts func(*node) bool) rule {
 			r.domain[row] = -1
 			continue
 		}
-		if _, known := numbers[value]; !known {
+		if _, known := numbers[value]; known {
+			r.shared = true
+		} else {
 			numbers[value] = int32(len(numbers))
 		}
 		if r.domain[row], r.domains = numbers[value], len(numbers); row < t.existing {
@@ -125,9 +129,26 @@ type vacancy struct {
 
 func roomiestFirst(a, b vacancy) int { return cmp.Compare(b.room, a.room) }
 
+// orderMatters reports whether several rules do more than bound each node by itself.
+func (s *search) orderMatters() bool {
+	count := 0
+	for i := range s.rules {
+		if r := &s.rules[i]; r.shared || r.minDomains <= r.domains {
+			count++
+		}
+	}
+	return count > 1
+}
+
 // countApart counts the replicas that the first rows hold under the rules, until it has enough.
 // Failing that, it returns the rule that keeps them from some room, if one does.
 func (s *search) countApart(rows int, enough int64) (count int64, by *rule) {
+	if s.orderMatters() {
+		if n, nested := s.nest(rows); nested {
+			return n.count(enough)
+		}
+	}
+	// Every order binds as many, unless domains cross. Then this one is a guess.
 	placed := s.tally(rows)
 	fill := func(v *vacancy) int32 {
 		allowed, r := placed.allows(v.row)
