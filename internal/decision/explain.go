@@ -104,7 +104,7 @@ func causes(plan placement.Plan, rules *placement.Rules, target v1alpha1.ObjectR
 	var order []string
 	clusters := map[string][]string{}
 	for _, v := range plan.Verdicts {
-		text := cause(v, plan, rules, target)
+		text := Cause(v, rules, target)
 		if clusters[text] == nil {
 			order = append(order, text)
 		}
@@ -120,7 +120,8 @@ func causes(plan placement.Plan, rules *placement.Rules, target v1alpha1.ObjectR
 	return strings.Join(order, ", ")
 }
 
-func cause(v placement.Verdict, plan placement.Plan, rules *placement.Rules, target v1alpha1.ObjectReference) string {
+// Cause says what keeps a cluster from taking more.
+func Cause(v placement.Verdict, rules *placement.Rules, target v1alpha1.ObjectReference) string {
 	switch v.Reason {
 	case placement.Unhealthy:
 		return "unhealthy"
