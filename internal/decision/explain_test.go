@@ -46,6 +46,31 @@ func TestExplain(t *testing.T) {
 			v1alpha1.ReasonInsufficientCapacity,
 			"the new revision needs more room than there is, so the previous one keeps running: not enough cpu (a)" + room,
 		}},
+		"a limit that is not the nodes'": {"a", func(w *world) {
+			w.member("a").Room = placement.Room{Fits: 4, Shortfall: placement.Shortfall{Resource: "cpu", Cause: "ResourceQuota team allows no more cpu"}}
+			w.Demand.Replicas++
+		}, Wait{v1alpha1.ReasonInsufficientCapacity, "1 replica has no cluster: ResourceQuota team allows no more cpu (a)" + room}},
+		"a cap": {"ab", func(w *world) { w.member("a").Cap = new(int32(1)); short(w, "b", 2) }, Wait{
+			v1alpha1.ReasonInsufficientCapacity, "1 replica has nowhere to move to: has failed to run more (a), not enough cpu (b)" + room,
+		}},
+		"a cap on what is stateful": {"ab", func(w *world) { w.member("a").Cap, w.Anchored = new(int32(1)), true }, Wait{
+			v1alpha1.ReasonStateful, "1 replica stays in a cluster that cannot run them, or is drained, unjoined or no longer eligible: " +
+				"what is stateful moves only if its policy sets failover.enabled",
+		}},
+		"a quota": {"a", func(w *world) {
+			w.Demand.Allowances, w.member("a").Charge = []placement.Allowance{{Name: "cpu of FleetQuota team", Amount: 5}}, []int64{1}
+			w.Demand.Replicas = 6
+		}, Wait{v1alpha1.ReasonQuotaExceeded, "1 replica has no cluster: over quota (a); this ends when cpu of FleetQuota team is raised or less of it is used"}},
+		"a spread constraint": {"ab", func(w *world) {
+			w.label("a", "1")
+			w.edit(v1alpha1.Placement{SpreadConstraints: []v1alpha1.SpreadConstraint{{TopologyKey: rack, MinGroups: new(int32(2))}}})
+		}, Wait{v1alpha1.ReasonSpreadUnsatisfied, "1 replica has nowhere to move to under the spread constraint minGroups 2 by rack: " +
+			"held back by spreadConstraints (a), lacks a label that spreadConstraints name (b); this ends as soon as clusters that meet it can take replicas"}},
+		"allOrNothing": {"a", func(w *world) {
+			w.edit(v1alpha1.Placement{AllOrNothing: true})
+			short(w, "a", 5)
+			w.Demand.Replicas = 6
+		}, Wait{v1alpha1.ReasonInsufficientCapacity, "2 replicas have no cluster, and allOrNothing takes no less: not enough cpu (a)" + room}},
 		"room beyond maxClusters": {"ab", func(w *world) {
 			w.edit(v1alpha1.Placement{MaxClusters: new(int32(1))})
 			w.settle()

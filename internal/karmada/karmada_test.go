@@ -29,7 +29,7 @@ func expectFile(t *testing.T, path, got string) {
 
 func TestConversions(t *testing.T) {
 	t.Chdir("testdata")
-	for _, name := range []string{"placement", "overrides", "others"} {
+	for _, name := range []string{"placement", "spread", "overrides", "others"} {
 		documents, err := manifest.ReadFile(name + ".in.yaml")
 		if err != nil {
 			t.Fatal(err)

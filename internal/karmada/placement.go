@@ -19,7 +19,6 @@ const (
 func (c *conversion) placement(in placement, at *field.Path) v1alpha1.Placement {
 	var out v1alpha1.Placement
 	bounded := c.strategy(in.ReplicaScheduling, at.Child("replicaScheduling"), &out)
-	c.spreadConstraints(in.SpreadConstraints, bounded, at.Child("spreadConstraints"), &out)
 	c.tolerations(in.ClusterTolerations, at.Child("clusterTolerations"), &out)
 	c.dropIf(in.WorkloadAffinity != nil, at.Child("workloadAffinity"), "workloads are placed without regard to each other")
 
@@ -30,6 +29,8 @@ func (c *conversion) placement(in placement, at *field.Path) v1alpha1.Placement 
 	case len(in.ClusterAffinities) > 0:
 		c.affinityGroups(in.ClusterAffinities, at.Child("clusterAffinities"), &out)
 	}
+
+	c.spreadConstraints(in.SpreadConstraints, bounded, at.Child("spreadConstraints"), &out)
 
 	if out.PlacementStrategy == v1alpha1.Spread {
 		named := int32(cmp.Or(len(out.ClusterNames), everyCluster))
@@ -116,23 +117,6 @@ func (c *conversion) weights(in []staticWeight, list *field.Path) []v1alpha1.Wei
 		out[i] = v1alpha1.Weight{ClusterNames: w.TargetCluster.names(), Weight: int32(max(1, w.Weight/divisor))}
 	}
 	return out
-}
-
-func (c *conversion) spreadConstraints(in []spreadConstraint, heeded bool, list *field.Path, out *v1alpha1.Placement) {
-	for i, constraint := range in {
-		at := list.Index(i)
-		switch by := cmp.Or(constraint.SpreadByLabel, constraint.SpreadByField, "cluster"); {
-		case !heeded:
-			c.drop(at, "Karmada too ignores it under static weights")
-		case by != "cluster" || constraint.SpreadByLabel != "":
-			c.drop(at, "only the number of clusters can be bounded, not that of groups by %s", by)
-		default:
-			c.dropIf(constraint.MinGroups > 1, at.Child("minGroups"), "replicas are placed even when fewer clusters are eligible")
-			if constraint.MaxGroups > 0 {
-				out.MaxClusters = new(min(constraint.MaxGroups, ptr.Deref(out.MaxClusters, constraint.MaxGroups)))
-			}
-		}
-	}
 }
 
 func (c *conversion) confine(in affinity, at *field.Path, out *v1alpha1.Placement) {

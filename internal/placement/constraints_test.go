@@ -215,6 +215,9 @@ func TestScalingUnderOneConstraintMovesSharesOneWay(t *testing.T) {
 		demand := s.fedBack()
 		demand.Replicas = rapid.Int32Range(0, 20).Draw(s.T, "scale to")
 		scaled := Place(s.fleet, demand)
+		if scaled.Respread && s.holders(s.plan.Shares) == s.demand.Rules.maxClusters {
+			return // A group that had no place needs one now.
+		}
 		for _, c := range s.fleet {
 			if s.divides() && (scaled.Shares[c.Name]-s.plan.Shares[c.Name])*(demand.Replicas-s.demand.Replicas) < 0 {
 				s.Fatalf("scaled to %d, it gives %v", demand.Replicas, scaled.Shares)

@@ -24,6 +24,8 @@ type draft struct {
 	rationed bool
 	// narrow counts the groups that minGroups would lack at any count.
 	narrow int
+	// outsider is of a group that maxSkew compares, though holders that share a group have taken its place.
+	outsider *candidate
 }
 
 func newDraft(fleet []Cluster, demand Demand) *draft {
@@ -111,7 +113,7 @@ func (d *draft) unstick() *draft {
 	if d.Anchor != Free || !d.Rules.Bounded() {
 		return stuck
 	}
-	unspread := stuck.Unmet != "" && (stuck.Stranded > 0 || d.duplicates())
+	unspread := stuck.Unmet != "" && (stuck.Stranded > 0 || stuck.outsider != nil || d.duplicates())
 	if !unspread && (stuck.Stranded == 0 || !slices.ContainsFunc(d.ranked, func(c *candidate) bool { return c.capped })) {
 		return stuck
 	}

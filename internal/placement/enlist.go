@@ -29,11 +29,16 @@ func (d *draft) enlist(ordered []*candidate, roomy func(*candidate) bool) []*can
 	for wanted := len(r.groups); wanted > 0; wanted-- {
 		r.admitEach(ordered, func(c *candidate) bool { return r.groups.helps(c, math.MaxInt32) >= wanted && roomy(c) })
 	}
-	d.narrow = 0
+	d.narrow, d.outsider = 0, nil
 	for i := range r.groups {
 		if t := &r.groups[i]; t.maxSkew > 0 {
 			r.admitEach(ordered, func(c *candidate) bool { return t.opens(c) && c.open() && roomy(c) })
 			r.admitEach(ordered, func(c *candidate) bool { return t.opens(c) && c.open() })
+			// Beside other constraints, it may be they that ask for two clusters of one group.
+			at := slices.IndexFunc(ordered, func(c *candidate) bool { return t.opens(c) && c.open() && !c.Recovering })
+			if at >= 0 && len(r.groups) == 1 && t.ungrouped == 0 && t.used < min(d.Rules.maxClusters, t.maxGroups) {
+				d.outsider = ordered[at]
+			}
 		}
 		d.narrow += int(r.groups[i].lack(math.MaxInt32))
 	}

@@ -96,6 +96,9 @@ func (d *draft) spreadOf(admitted []*candidate) spread {
 				t.compared = append(t.compared, t.of[c.rank])
 			}
 		}
+		if d.outsider != nil {
+			t.compared = append(t.compared, t.of[d.outsider.rank])
+		}
 		slices.Sort(t.compared)
 		t.compared = slices.Compact(t.compared)
 	}

@@ -159,6 +159,10 @@ func TestMaxSkew(t *testing.T) {
 			name: "maxClusters chooses those that can keep it", rules: under(atMost(2), over(region, 0, 0, 1)), replicas: 6,
 			fleet: zoned(troubles{"c1": fits(1)}, "a1", "b1", "c1"), want: Plan{Shares: Shares{"a1": 3, "b1": 3}},
 		},
+		{
+			name: "holders of one region give up a place for it", rules: under(atMost(2), over(region, 0, 0, 1)), current: Shares{"a1": 3, "a2": 3}, replicas: 6,
+			fleet: zoned(nil, "a1", "a2", "b1"), want: Plan{Shares: Shares{"a2": 3, "b1": 3}, Respread: true},
+		},
 	})
 	weights := v1alpha1.Placement{Weights: []v1alpha1.Weight{weight(8, "a1"), weight(2, "b1")}}
 	check(t, v1alpha1.Weighted, []example{

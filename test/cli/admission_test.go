@@ -76,6 +76,35 @@ func TestBadWorkloadsAreRefusedWithTheFieldNamed(t *testing.T) {
 	expectRefusal(t, err, "metadata.name")
 }
 
+func TestSpreadConstraintsThatCannotHoldAreRefused(t *testing.T) {
+	const regions = "topologyKey: topology.kubernetes.io/region"
+	for _, e := range []struct{ constraints, rest, message string }{
+		{"{minGroups: 2}", "", "topologyKey"},
+		{"{topologyKey: 'not a key', minGroups: 2}", "", "spec.spreadConstraints[0].topologyKey"},
+		{"{topologyKey: k}", "", "one of minGroups, maxGroups and maxSkew"},
+		{"{topologyKey: k, maxSkew: 0}", "", "spec.spreadConstraints[0].maxSkew"},
+		{"{topologyKey: k, minGroups: 3, maxGroups: 2}", "", "may not exceed maxGroups"},
+		{"{topologyKey: k, minGroups: 1}, {topologyKey: k, maxGroups: 2}", "", "Duplicate value"},
+		{"{topologyKey: j, maxSkew: 1}, {topologyKey: k, maxSkew: 1}", "", "only one constraint"},
+		{"{topologyKey: k, minGroups: 3}", "maxClusters: 2", "may not exceed maxClusters"},
+		{"{topologyKey: k, minGroups: 3}", "spreadClusters: 2", "may not exceed spreadClusters"},
+		{"{topologyKey: k, minGroups: 3}", "clusterNames: [a, b]", "the number of clusterNames"},
+		{"{" + regions + ", minGroups: 3}", "regionPreference: [a, b]", "the number of regions"},
+		{"{topologyKey: k, maxSkew: 1}", "placementStrategy: Duplicate", "a strategy that divides"},
+		{"{topologyKey: k, maxSkew: 1}", "failback: {enabled: false}", "needs failback"},
+	} {
+		placement := fmt.Sprintf("spreadConstraints: [%s], %s", e.constraints, e.rest)
+		t.Run(placement, func(t *testing.T) {
+			_, err := submit(t, "GlobalWorkload", "w", "image: x, "+placement)
+			expectRefusal(t, err, e.message)
+			_, err = submit(t, "PropagationPolicy", "p", "resourceSelectors: [{apiVersion: v1, kind: ConfigMap}], "+placement)
+			expectRefusal(t, err, e.message)
+		})
+	}
+	accepted(t, "image: x, maxClusters: 3, regionPreference: [a, b], failback: {after: 1s}, "+
+		"spreadConstraints: [{"+regions+", minGroups: 2, maxGroups: 2, maxSkew: 1}, {topologyKey: example.com/Rack_1, minGroups: 3}]")
+}
+
 // quantityFields maps specs with a hole for a quantity to the field that holds it.
 func quantityFields() map[string]string {
 	return map[string]string{

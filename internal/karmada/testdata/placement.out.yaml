@@ -71,6 +71,11 @@ spec:
   - apiVersion: apps/v1
     kind: Deployment
   spreadClusters: 4
+  spreadConstraints:
+  - minGroups: 2
+    topologyKey: topology.kubernetes.io/region
+  - minGroups: 2
+    topologyKey: kubernetes.io/metadata.name
 ---
 apiVersion: atoll.io/v1alpha1
 kind: PropagationPolicy
