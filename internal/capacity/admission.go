@@ -35,7 +35,7 @@ func TrimRuntimeClass(c *nodev1.RuntimeClass) RuntimeClass {
 // admit returns a shape as this member's API server would complete it.
 func (t *Table) admit(namespace string, shape *Shape) *Shape {
 	stated := shape.requirements.Stated
-	if stated == nil {
+	if _, governed := t.governed[namespace]; stated == nil || !governed && stated.RuntimeClassName == "" {
 		return shape
 	}
 	if at, found := t.RuntimeClasses.find(Identity{Name: stated.RuntimeClassName}); found {

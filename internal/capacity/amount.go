@@ -12,6 +12,9 @@ import (
 // maxAmount caps a quantity at a pebibyte's worth, so that sums cannot overflow.
 const maxAmount = 1 << 50
 
+// commonResources are kept as one string each, which makes them quick to compare.
+var commonResources = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage, corev1.ResourcePods}
+
 // amount is some of a resource: thousandths for CPU, units for all else.
 type amount struct {
 	name  corev1.ResourceName
@@ -36,6 +39,9 @@ func amountOf(name corev1.ResourceName, q resource.Quantity) amount {
 func amounts(list corev1.ResourceList) []amount {
 	out := make([]amount, 0, len(list)+1)
 	for name, q := range list {
+		if at := slices.Index(commonResources, name); at >= 0 {
+			name = commonResources[at]
+		}
 		if a := amountOf(name, q); a.value > 0 {
 			out = append(out, a)
 		}

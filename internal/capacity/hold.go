@@ -31,7 +31,7 @@ func (t *Table) hold(key types.NamespacedName, seats []v1alpha1.Seat) (freed boo
 		h.node.holds++
 		h.node.block(h.footprint, +1)
 		t.unsound = t.unsound || h.node.seats > 0
-		t.holds[key] = append(t.holds[key], h)
+		insert(&t.holds, key, append(t.holds[key], h))
 	}
 	for _, h := range before {
 		h.node.holds--

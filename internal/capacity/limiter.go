@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/atoll-fleet/atoll/internal/placement"
@@ -9,7 +11,16 @@ import (
 // A limiter bounds a workload's replicas in a member, whatever room the nodes have.
 // It says only what is left. A trial adds what the workload itself and its victims would give back.
 type limiter interface {
+	// governs reports whether it might have an allowance in a namespace. Table.govern must be called when that changes.
+	governs(namespace string) bool
 	allowances(namespace string, shape *Shape) []allowance
+}
+
+func (t *Table) govern(namespace string) {
+	delete(t.governed, namespace)
+	if slices.ContainsFunc(t.limiters, func(l limiter) bool { return l.governs(namespace) }) {
+		insert(&t.governed, namespace, struct{}{})
+	}
 }
 
 // An allowance is what is left of one thing that a namespace's pods share.
@@ -30,6 +41,9 @@ func refusal(cause string) allowance {
 
 // allowances returns all that bound a shape, as they stand in the trial.
 func (tr *trial) allowances(shape *Shape) (all []allowance) {
+	if _, governed := tr.governed[tr.namespace]; !governed {
+		return nil
+	}
 	for _, l := range tr.limiters {
 		all = append(all, l.allowances(tr.namespace, shape)...)
 	}

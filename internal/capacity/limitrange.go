@@ -23,6 +23,8 @@ func TrimLimitRange(r *corev1.LimitRange) LimitRange {
 // rangeLimiter allows no replica of a pod that a LimitRange would refuse.
 type rangeLimiter struct{ ranges *Shelf[LimitRange] }
 
+func (l rangeLimiter) governs(namespace string) bool { return len(l.ranges.items[namespace]) > 0 }
+
 func (l rangeLimiter) allowances(namespace string, shape *Shape) []allowance {
 	if shape.pod == nil {
 		return nil

@@ -96,7 +96,7 @@ func (t *Table) countPod(p *Pod, sign int32) {
 	t.occupy(n, p.footprint, sign)
 	t.usage.add(p.key.Namespace, &p.load, sign)
 	if _, uncredited := t.uncredited[tn]; uncredited || len(tn.claims) > 1 {
-		t.uncredited[tn] = struct{}{}
+		insert(&t.uncredited, tn, struct{}{})
 	} else if len(tn.claims) == 1 && tn.claims[0].fulfilledBy(p) {
 		r := tn.claims[0]
 		if r.made += sign; p.node != "" {

@@ -140,6 +140,8 @@ type quotaLimiter struct {
 	usage  usage
 }
 
+func (l quotaLimiter) governs(namespace string) bool { return len(l.quotas.items[namespace]) > 0 }
+
 func (l quotaLimiter) allowances(namespace string, shape *Shape) (all []allowance) {
 	for i := range l.quotas.items[namespace] {
 		q := &l.quotas.items[namespace][i]

@@ -67,7 +67,7 @@ func (t *Table) cancel(r *reservation) {
 	delete(t.claims, r.key)
 	tn := t.tenants[r.owner]
 	if tn.claims = slices.DeleteFunc(tn.claims, func(other *reservation) bool { return other == r }); len(tn.claims) > 0 {
-		t.uncredited[tn] = struct{}{}
+		insert(&t.uncredited, tn, struct{}{})
 	}
 	t.tidyTenant(r.owner)
 }

@@ -10,40 +10,41 @@ import (
 // Table is the room in one member. Its watches feed it. A pod's event costs constant
 // work: whatever takes more is only marked, and done when room is next counted.
 type Table struct {
+	// Every decision counts the room in every member, and its time goes on fetching memory. So
+	// what a count reads comes first, and the maps there are nil for as long as they can be.
 	mu      sync.Mutex
-	changed func(freed bool)
+	unsound bool // seats must be dealt again
+	// uncredited are the tenants whose pods must be matched with their reservations again.
+	uncredited map[*tenant]struct{}
+	// governed are the namespaces in which a limiter may have a say.
+	governed map[string]struct{}
+	holds    map[types.NamespacedName][]hold
+	tenants  map[Owner]*tenant
+	columns  []column
+	// scratch spares a count its only allocation.
+	scratch []entry
+	layout
+	// homeless is what the reserved replicas request that have no seat.
+	homeless vector
+	totals   [tiers]struct{ allocatable, taken vector }
 
 	Quotas         *Shelf[Quota]
 	LimitRanges    *Shelf[LimitRange]
 	RuntimeClasses *Shelf[RuntimeClass]
 	Budgets        *Shelf[DisruptionBudget]
+	budgetsUnknown bool
+	limiters       []limiter
+	usage          usage
 
-	layout
-	columns []column
-	// scratch spares a count its only allocation.
-	scratch  []entry
-	limiters []limiter
-
+	changed     func(freed bool)
 	nodes       map[string]*node
 	groups      []*group
 	pods        map[types.NamespacedName]*Pod
 	terminating map[*Pod]struct{}
-	tenants     map[Owner]*tenant
 	claims      map[types.NamespacedName]*reservation
-	holds       map[types.NamespacedName][]hold
-	usage       usage
-
-	budgetsUnknown bool
-
-	totals [tiers]struct{ allocatable, taken vector }
-	// homeless is what the reserved replicas request that have no seat.
-	homeless vector
-	ready    int32
+	ready       int32
 	// displaced counts the reserved replicas without a seat on a node that exists.
 	displaced int64
-
-	uncredited map[*tenant]struct{} // whose pods must be matched with their reservations again
-	unsound    bool                 // seats must be dealt again
 }
 
 // NewTable returns an empty table.
@@ -55,12 +56,14 @@ func NewTable() *Table {
 		terminating: map[*Pod]struct{}{},
 		tenants:     map[Owner]*tenant{},
 		claims:      map[types.NamespacedName]*reservation{},
-		holds:       map[types.NamespacedName][]hold{},
 		usage:       usage{},
-		uncredited:  map[*tenant]struct{}{},
 	}
-	t.Quotas = newShelf(t, func(_ string, before, _ *Quota) bool { return before != nil })
+	t.Quotas = newShelf(t, func(namespace string, before, _ *Quota) bool {
+		t.govern(namespace)
+		return before != nil
+	})
 	t.LimitRanges = newShelf(t, func(namespace string, _, _ *LimitRange) bool {
+		t.govern(namespace)
 		return t.readmit(func(r *reservation) bool { return r.owner.Namespace == namespace })
 	})
 	t.RuntimeClasses = newShelf(t, func(string, *RuntimeClass, *RuntimeClass) bool {
@@ -69,6 +72,14 @@ func NewTable() *Table {
 	t.Budgets = newShelf(t, budgetLoosened)
 	t.limiters = []limiter{rangeLimiter{t.LimitRanges}, quotaLimiter{t.Quotas, t.usage}}
 	return t
+}
+
+// insert sets a key in a map that may be nil.
+func insert[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
 }
 
 // update makes a change, and reports it once the lock is released.
@@ -84,11 +95,11 @@ func (t *Table) update(change func() (freed bool)) {
 // settle does the work that events have put off.
 func (t *Table) settle() {
 	t.arrange()
-	if len(t.uncredited) > 0 {
+	if t.uncredited != nil {
 		for tn := range t.uncredited {
 			t.credit(tn)
 		}
-		clear(t.uncredited)
+		t.uncredited = nil
 	}
 	if t.unsound {
 		t.reseat()
