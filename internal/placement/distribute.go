@@ -87,7 +87,7 @@ func (r *Rules) order(ranked []*candidate) {
 		}
 	case v1alpha1.Weighted:
 		slices.SortStableFunc(ranked, func(a, b *candidate) int {
-			return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.share, a.share))
+			return cmp.Or(int(b.weight-a.weight), int(b.share-a.share))
 		})
 	default:
 		if holds {

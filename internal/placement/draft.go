@@ -28,13 +28,14 @@ type draft struct {
 	outsider *candidate
 }
 
-func newDraft(fleet []Cluster, demand Demand) *draft {
+// newDraft may use store, which is all zeros, for its candidates.
+func newDraft(fleet []Cluster, demand Demand, store []candidate) *draft {
 	d := &draft{Demand: demand}
 	if !d.duplicates() {
 		d.Follows = nil
 	}
 	d.Follows, d.Familiar = slices.Sorted(slices.Values(d.Follows)), slices.Sorted(slices.Values(d.Familiar))
-	d.store = filter(fleet, &d.Demand)
+	d.store = filter(fleet, &d.Demand, store)
 	d.ranked = rank(d.store, &d.Demand)
 	d.groupings = group(d.ranked, d.Rules)
 	if bound := d.exceeded(); d.Anchor != Fixed && bound != "" {
@@ -189,7 +190,11 @@ func (d *draft) distribute() {
 
 func (d *draft) finish() Plan {
 	plan := d.Plan
-	plan.Shares = Shares{}
+	holders := 0
+	for _, c := range d.ranked {
+		holders += int(min(c.share, 1))
+	}
+	plan.Shares = make(Shares, holders)
 	for _, c := range d.ranked {
 		if c.share == 0 {
 			continue

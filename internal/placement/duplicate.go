@@ -1,7 +1,6 @@
 package placement
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -12,8 +11,17 @@ func (d *draft) duplicate() {
 	full := d.Replicas
 	ordered := slices.Clone(d.ranked)
 	slices.SortStableFunc(ordered, func(a, b *candidate) int {
-		return cmp.Or(first(a.share > 0, b.share > 0), first(a.soft >= full, b.soft >= full), first(a.built() >= full, b.built() >= full),
-			first(a.hard >= full, b.hard >= full), first(a.capped, b.capped))
+		switch {
+		case (a.share > 0) != (b.share > 0):
+			return first(a.share > 0, b.share > 0)
+		case (a.soft >= full) != (b.soft >= full):
+			return first(a.soft >= full, b.soft >= full)
+		case (a.built() >= full) != (b.built() >= full):
+			return first(a.built() >= full, b.built() >= full)
+		case (a.hard >= full) != (b.hard >= full):
+			return first(a.hard >= full, b.hard >= full)
+		}
+		return first(a.capped, b.capped)
 	})
 	if d.prefer != nil {
 		slices.SortStableFunc(ordered, d.prefer)

@@ -20,7 +20,7 @@ type roster struct {
 // and maxSkew ask for, and then the earliest of the rest. A cluster without
 // room gets in only as a group that maxSkew compares.
 func (d *draft) enlist(ordered []*candidate, roomy func(*candidate) bool) []*candidate {
-	r := roster{groups: d.newSpread(), places: d.Rules.maxClusters}
+	r := roster{groups: d.newSpread(), places: d.Rules.maxClusters, admitted: make([]*candidate, 0, len(ordered))}
 	for _, c := range ordered {
 		if c.share > 0 {
 			r.admit(c)

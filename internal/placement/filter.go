@@ -1,8 +1,8 @@
 package placement
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
@@ -76,7 +76,7 @@ type candidate struct {
 	weight int32
 	region int
 	score  float64
-	tie    uint64
+	tie    uint64 // 0 until it is needed
 	rank   int
 
 	attempt
@@ -135,8 +135,8 @@ func (c *candidate) stay() {
 }
 
 // filter judges every cluster, and bounds the share that each may have.
-func filter(fleet []Cluster, demand *Demand) []candidate {
-	store := make([]candidate, len(fleet))
+func filter(fleet []Cluster, demand *Demand, store []candidate) []candidate {
+	store = slices.Grow(store[:0], len(fleet))[:len(fleet)]
 	holders := 0
 	for i := range fleet {
 		if store[i].judge(&fleet[i], demand); store[i].held > 0 {
@@ -215,11 +215,14 @@ func among(sorted []string, name string) bool {
 }
 
 func verdicts(store []candidate, replicas int32) []Verdict {
-	byName := pointers(store)
-	slices.SortFunc(byName, func(a, b *candidate) int { return cmp.Compare(a.Name, b.Name) })
+	byName := make([]int32, len(store))
+	for i := range byName {
+		byName[i] = int32(i)
+	}
+	slices.SortFunc(byName, func(a, b int32) int { return strings.Compare(store[a].Name, store[b].Name) })
 	out := make([]Verdict, len(store))
-	for i, c := range byName {
-		v := &out[i]
+	for i, at := range byName {
+		v, c := &out[i], &store[at]
 		v.Cluster, v.Reason, v.Room, v.Evicting, v.Bound = c.Name, c.reason, c.Room, c.evicting, c.bound
 		v.Rank, v.Headroom, v.RegionRank, v.Familiar, v.Score = c.rank, c.headroom, c.region, c.familiar, c.score
 		if c.Cap != nil && (c.held > *c.Cap || c.bound == "" && *c.Cap < min(c.Room.Fits, replicas)) {
@@ -227,12 +230,4 @@ func verdicts(store []candidate, replicas int32) []Verdict {
 		}
 	}
 	return out
-}
-
-func pointers(store []candidate) []*candidate {
-	all := make([]*candidate, len(store))
-	for i := range store {
-		all[i] = &store[i]
-	}
-	return all
 }

@@ -4,6 +4,8 @@
 package placement
 
 import (
+	"sync"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -166,5 +168,16 @@ type Plan struct {
 	Verdicts []Verdict
 }
 
+// stores keeps the candidates' memory between plans. Allocating it would cost more than all the planning.
+var stores = sync.Pool{New: func() any { return new([]candidate) }}
+
 // Place divides a demand's replicas among the fleet.
-func Place(fleet []Cluster, demand Demand) Plan { return newDraft(fleet, demand).whole().finish() }
+func Place(fleet []Cluster, demand Demand) Plan {
+	store := stores.Get().(*[]candidate)
+	d := newDraft(fleet, demand, *store)
+	plan := d.whole().finish()
+	clear(d.store)
+	*store = d.store
+	stores.Put(store)
+	return plan
+}

@@ -16,37 +16,54 @@ const costWeight = 0.5
 // outweighs all else. A cluster that holds replicas already comes before one
 // that does not, which keeps moves few.
 func rank(store []candidate, demand *Demand) []*candidate {
-	ranked, dearest := pointers(store), 0.0
-	for _, c := range ranked {
-		if c.Price != nil && c.open() {
+	dearest := 0.0
+	for i := range store {
+		if c := &store[i]; c.Price != nil && c.open() {
 			dearest = max(dearest, *c.Price)
 		}
 	}
-	key, packs := hash(demand.Key), demand.Rules.PlacementStrategy == v1alpha1.BinPack
-	for _, c := range ranked {
-		c.headroom = c.soft > 0
-		c.region = slices.Index(demand.Rules.RegionPreference, c.Region)
-		c.score = score(c.Cluster, packs, dearest)
-		c.tie = mix(key ^ hash(c.Name))
+	// Entries have no pointers, which makes them cheap to sort.
+	type entry struct {
+		class, index int32
+		score        float64
 	}
-	slices.SortFunc(ranked, func(a, b *candidate) int {
-		// Not cmp.Or, which would compare every field of every pair.
-		switch {
-		case a.headroom != b.headroom:
-			return first(a.headroom, b.headroom)
-		case a.region != b.region:
-			return a.region - b.region
-		case a.familiar != b.familiar:
-			return first(a.familiar, b.familiar)
-		case a.score != b.score:
-			return cmp.Compare(b.score, a.score)
-		case a.tie != b.tie:
-			return cmp.Compare(a.tie, b.tie)
+	entries := make([]entry, len(store))
+	regions, packs := demand.Rules.RegionPreference, demand.Rules.PlacementStrategy == v1alpha1.BinPack
+	for i := range store {
+		c := &store[i]
+		c.headroom, c.region, c.score = c.soft > 0, slices.Index(regions, c.Region), score(c.Cluster, packs, dearest)
+		class := 2 * c.region
+		if !c.headroom {
+			class += 2 * (len(regions) + 1)
 		}
-		return cmp.Compare(a.Name, b.Name)
+		if !c.familiar {
+			class++
+		}
+		entries[i] = entry{int32(class), int32(i), c.score}
+	}
+	key := hash(demand.Key)
+	tie := func(c *candidate) uint64 {
+		if c.tie == 0 {
+			c.tie = mix(key ^ hash(c.Name))
+		}
+		return c.tie
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		switch {
+		case a.class != b.class:
+			return int(a.class - b.class)
+		case a.score != b.score:
+			return first(a.score > b.score, b.score > a.score)
+		}
+		x, y := &store[a.index], &store[b.index]
+		if order := cmp.Compare(tie(x), tie(y)); order != 0 {
+			return order
+		}
+		return cmp.Compare(x.Name, y.Name)
 	})
-	for i, c := range ranked {
-		c.rank = i
+	ranked := make([]*candidate, len(store))
+	for i, e := range entries {
+		ranked[i], store[e.index].rank = &store[e.index], i
 	}
 	return ranked
 }

@@ -91,16 +91,23 @@ func (d *draft) spreadOf(admitted []*candidate) spread {
 	s := d.newSpread()
 	for i := range s {
 		t := &s[i]
+		if t.maxSkew == 0 {
+			continue
+		}
+		compared := make([]bool, t.groups)
 		for _, c := range admitted {
-			if t.maxSkew > 0 && c.open() && !c.Recovering {
-				t.compared = append(t.compared, t.of[c.rank])
+			if g := t.of[c.rank]; g != noGroup && c.open() && !c.Recovering {
+				compared[g] = true
 			}
 		}
 		if d.outsider != nil {
-			t.compared = append(t.compared, t.of[d.outsider.rank])
+			compared[t.of[d.outsider.rank]] = true
 		}
-		slices.Sort(t.compared)
-		t.compared = slices.Compact(t.compared)
+		for g, is := range compared {
+			if is {
+				t.compared = append(t.compared, g)
+			}
+		}
 	}
 	for _, c := range d.ranked {
 		if c.share > 0 {
