@@ -55,3 +55,16 @@ rules:
   - apiGroups: [cluster.atoll.io]
     resources: [clusters/proxy]
     verbs: [get, create, update, patch, delete]
+---
+# This shows every member's nodes, prices and load, and of the workloads only those
+# that the caller may list anyway. Give it with a ClusterRoleBinding.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: atoll-what-if
+  labels:
+    app.kubernetes.io/part-of: atoll
+rules:
+  - apiGroups: [cluster.atoll.io]
+    resources: [snapshots]
+    verbs: [get]

@@ -21,6 +21,9 @@ const (
 	exitUsage       = 2
 	exitUnfinished  = 3
 	exitInterrupted = 130
+
+	exitDiffers    = 1
+	exitDiffFailed = 2
 )
 
 // usageError is a mistake in the command line that cobra cannot see.
@@ -28,6 +31,11 @@ type usageError struct{ error }
 
 // unfinishedError says that all worked, but the fleet's state stands in the way.
 type unfinishedError struct{ error }
+
+// diffError is the failure of a command whose exit codes are those of kubectl diff, and errDiffers its finding.
+type diffError struct{ error }
+
+var errDiffers = errors.New("there are differences")
 
 // Run runs the command line args, and returns the exit code.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
@@ -38,6 +46,8 @@ func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitOK
+	} else if errors.Is(err, errDiffers) {
+		return exitDiffers
 	}
 	stderr := progress(streams)
 	stderr.Printf("Error: %s", strings.TrimSpace(err.Error()))
@@ -49,6 +59,8 @@ func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams)
 		return exitUsage
 	case errors.As(err, new(unfinishedError)):
 		return exitUnfinished
+	case errors.As(err, new(diffError)):
+		return exitDiffFailed
 	default:
 		return exitFailed
 	}
@@ -69,8 +81,10 @@ once: Atoll places it, and keeps it running when a cluster dies.`,
 	root.AddCommand(
 		newAdoptCommand(streams),
 		newAgentCommand(streams),
+		newCapacityCommand(streams),
 		newCordonCommand(streams),
 		newDrainCommand(streams),
+		newExplainCommand(streams),
 		newGetCommand(streams),
 		newInstallCommand(streams),
 		newInterpretCommand(streams),
@@ -79,9 +93,12 @@ once: Atoll places it, and keeps it running when a cluster dies.`,
 		newLogsCommand(streams),
 		newManagerCommand(streams),
 		newMigrateCommand(streams),
+		newPlanCommand(streams),
 		newResumeCommand(streams),
 		newRolloutCommand(streams),
 		newSandboxCommand(streams),
+		newSimulateCommand(streams),
+		newSnapshotCommand(streams),
 		newStatusCommand(streams),
 		newSuspendCommand(streams),
 		newTopCommand(streams),

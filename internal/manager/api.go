@@ -15,7 +15,7 @@ import (
 )
 
 // assembleAPI puts the aggregated API together, and returns what runs it. The front's rights are filled in.
-func assembleAPI(front autoscale.Inputs, dispatcher *delivery.Dispatcher, tunnels *tunnel.Server, options Options) ([]runner, error) {
+func assembleAPI(front autoscale.Inputs, saved apiserver.SnapshotInputs, dispatcher *delivery.Dispatcher, tunnels *tunnel.Server, options Options) ([]runner, error) {
 	h := front.Hub
 	if !options.API.Enabled() {
 		return []runner{unfailing(func(ctx context.Context) { withdrawAPI(ctx, h) })}, nil
@@ -29,6 +29,7 @@ func assembleAPI(front autoscale.Inputs, dispatcher *delivery.Dispatcher, tunnel
 	if err != nil {
 		return nil, err
 	}
+	server.HandleSnapshots(saved)
 	server.HandleStream("fronts", "proxy", scaling.Front)
 	server.HandleStream("clusters", "attach", func(w http.ResponseWriter, r *http.Request, info *request.RequestInfo) error {
 		tunnels.Attach(w, r, info.Name)

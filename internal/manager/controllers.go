@@ -9,6 +9,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/atoll-fleet/atoll/internal/apiserver"
 	"github.com/atoll-fleet/atoll/internal/autoscale"
 	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/delivery"
@@ -52,7 +53,8 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	quotas := status.NewQuotas(h)
 	hpas := hub.NewStore[*autoscalingv2.HorizontalPodAutoscaler]()
 	notices := autoscale.NewNotices(h, hpas, options.API.Enabled())
-	api, err := assembleAPI(autoscale.Inputs{Hub: h, HPAs: hpas, Fleet: fleet, Catalog: catalog, Kinds: options.autoscalerKinds()}, dispatcher, tunnels, options)
+	saved := apiserver.SnapshotInputs{Hub: h, Fleet: fleet, Ledger: ledger, Catalog: catalog, Kinds: known, Copies: dispatcher.Board}
+	api, err := assembleAPI(autoscale.Inputs{Hub: h, HPAs: hpas, Fleet: fleet, Catalog: catalog, Kinds: options.autoscalerKinds()}, saved, dispatcher, tunnels, options)
 	if err != nil {
 		return err
 	}

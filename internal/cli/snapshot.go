@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/cli/fleet"
+	"github.com/atoll-fleet/atoll/internal/cli/proxied"
+	"github.com/atoll-fleet/atoll/internal/cli/status"
+	"github.com/atoll-fleet/atoll/internal/snapshot"
+)
+
+const (
+	// stdio stands for standard input or output in place of a file.
+	stdio = "-"
+	// snapshotTimeout is a little more than the hub gives any request.
+	snapshotTimeout = 70 * time.Second
+)
+
+// usualKinds are saved even while nothing selects them, so that a new policy can be planned.
+var usualKinds = []string{
+	"apps/v1/Deployment", "apps/v1/StatefulSet", "apps/v1/DaemonSet", "batch/v1/Job", "batch/v1/CronJob",
+	"v1/ConfigMap", "v1/Secret", "v1/Service", "v1/ServiceAccount", "v1/PersistentVolumeClaim",
+	"networking.k8s.io/v1/Ingress", "policy/v1/PodDisruptionBudget", "autoscaling/v2/HorizontalPodAutoscaler",
+}
+
+func newSnapshotCommand(streams genericiooptions.IOStreams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "snapshot [FILE]",
+		Short: "Save the fleet for explain, plan, simulate and capacity",
+		Long: `Save all that placement depends on, and no secret, to a file or else to standard output.
+With --snapshot FILE, explain, plan, simulate and capacity then need no cluster. Of the
+workloads, it holds those that you may list.`,
+		Example: `  atoll snapshot fleet.json
+  atoll snapshot --kind rayclusters | gzip > fleet.json.gz`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	hub := addHubFlags(cmd, streams)
+	further := cmd.Flags().StringSlice("kind", nil, "also save the objects of a kind that no policy selects yet; may be repeated")
+	format := cmd.Flags().StringP("output", "o", string(outputJSON), "the format, which is always json")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *format != string(outputJSON) {
+			return usageError{errors.New("--output must be json: name the file as an argument")}
+		}
+		ids, err := hub.kindIDs(*further)
+		if err != nil {
+			return err
+		}
+		// It is written as it came, since a newer hub's may have more than this release knows.
+		data, err := hub.fetchSnapshot(cmd.Context(), append(ids, usualKinds...))
+		if err != nil {
+			return err
+		}
+		s, err := snapshot.Read(bytes.NewReader(data))
+		if err != nil {
+			return fmt.Errorf("the hub's answer: %w", err)
+		}
+		if len(args) == 0 || args[0] == stdio {
+			_, err = streams.Out.Write(data)
+		} else if err = os.WriteFile(args[0], data, 0o600); err == nil {
+			progress(streams).Printf("Saved %s and %s to %s", status.Count(len(s.Members), "cluster"), status.Count(len(s.Bindings), "binding"), args[0])
+		}
+		if err == nil && s.Partial {
+			progress(streams).Print("It holds only the workloads that you may list, and the room that the others take")
+		}
+		return err
+	}
+	return cmd
+}
+
+// kindIDs looks up kinds that are named as to kubectl.
+func (f *hubFlags) kindIDs(names []string) (ids []string, _ error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	hub, err := f.discoveringClient()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		mapping, err := fleet.FindKind(hub.RESTMapper(), name)
+		if err != nil {
+			return nil, fmt.Errorf("look up the kind %q on the hub: %w", name, err)
+		}
+		ids = append(ids, snapshot.KindID(mapping.GroupVersionKind))
+	}
+	return ids, nil
+}
+
+func (f *hubFlags) fetchSnapshot(ctx context.Context, kinds []string) ([]byte, error) {
+	config, err := f.config()
+	if err != nil {
+		return nil, err
+	}
+	config.WrapTransport, config.Timeout = nil, snapshotTimeout // The answer begins only once the whole fleet is gathered.
+	hub, err := proxied.NewHub(config)
+	if err != nil {
+		return nil, err
+	}
+	request := hub.Get().AbsPath("apis", clusterv1alpha1.GroupVersion.String(), snapshot.Resource, snapshot.Name)
+	for _, kind := range kinds {
+		request.Param(snapshot.KindParameter, kind)
+	}
+	result := request.Do(ctx)
+	switch err := result.Error(); {
+	case apierrors.IsForbidden(err):
+		return nil, fmt.Errorf("ask for a ClusterRoleBinding to the role atoll-what-if: %w", err)
+	case apierrors.IsNotFound(err):
+		return nil, proxied.ErrNotServed
+	case apierrors.IsServiceUnavailable(err):
+		return nil, fmt.Errorf("take a snapshot, for which a manager must be running: %w", err)
+	case err != nil:
+		return nil, fmt.Errorf("take a snapshot: %w", err)
+	}
+	return result.Raw()
+}
+
+// whatIfFlags are those of the commands that answer from a snapshot.
+type whatIfFlags struct {
+	*hubFlags
+	format *outputFormat
+	file   string
+}
+
+func addWhatIfFlags(cmd *cobra.Command, streams genericiooptions.IOStreams) *whatIfFlags {
+	f := &whatIfFlags{hubFlags: addHubFlags(cmd, streams), format: addOutputFlag(cmd)}
+	cmd.Flags().StringVar(&f.file, "snapshot", "", "answer from this file of atoll snapshot, or - for standard input, and ask no hub")
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("snapshot") && f.file == "" {
+			return errors.New("--snapshot needs a file")
+		}
+		return f.checkNamespace()
+	}
+	return f
+}
+
+// load returns the given snapshot, or else a fresh one that has the objects of some further kinds.
+func (f *whatIfFlags) load(ctx context.Context, kinds ...string) (*snapshot.Snapshot, error) {
+	var from io.Reader
+	switch f.file {
+	case "":
+		data, err := f.fetchSnapshot(ctx, kinds)
+		if err != nil {
+			return nil, err
+		}
+		from = bytes.NewReader(data)
+	case stdio:
+		from = f.streams.In
+	default:
+		file, err := os.Open(f.file)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }()
+		from = file
+	}
+	s, err := snapshot.Read(from)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", cmp.Or(f.file, "the hub's answer"), err)
+	}
+	return s, nil
+}
+
+// chosenNamespace needs no kubeconfig when there is a file.
+func (f *whatIfFlags) chosenNamespace() (string, error) {
+	namespace, err := f.hubFlags.chosenNamespace()
+	if err != nil && f.file != "" && f.kubeconfig == "" && f.context == "" {
+		return metav1.NamespaceDefault, nil
+	}
+	return namespace, err
+}
+
+// answer prints a result in the chosen format.
+func answer[T any](f *whatIfFlags, result T, text func(T) string) error {
+	out, err := encode(*f.format, result, text(result))
+	if err == nil {
+		_, err = io.WriteString(f.streams.Out, out)
+	}
+	return err
+}

@@ -1,0 +1,178 @@
+package whatif
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/snapshot"
+)
+
+// Outage names what is lost at once.
+type Outage struct{ Clusters, Regions []string }
+
+// Simulation is what an outage would do to the workloads that run pods. Its changes' shares are those in healthy clusters.
+type Simulation struct {
+	Basis `json:",inline"`
+
+	Lost     []string `json:"lost"`
+	Survival Survival `json:"survival"`
+	Changes  []Change `json:"changes"`
+}
+
+// Survival sums up an outage.
+type Survival struct {
+	// Survives is set when every replica that may move finds a place, those that are preempted too.
+	Survives bool `json:"survives"`
+	// MissingReplicas find none, and Missing is what they request.
+	MissingReplicas int64               `json:"missingReplicas"`
+	Missing         corev1.ResourceList `json:"missing,omitempty"`
+	// PinnedReplicas may not move, and are down with their cluster.
+	PinnedReplicas    int64 `json:"pinnedReplicas"`
+	PreemptedReplicas int64 `json:"preemptedReplicas"`
+}
+
+// Simulate plays an outage that lasts.
+func Simulate(ctx context.Context, s *snapshot.Snapshot, outage Outage) (*Simulation, error) {
+	lost, err := outage.members(s)
+	if err != nil {
+		return nil, err
+	}
+	before, err := settled(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	result, err := before.lose(ctx, before.save(), lost)
+	if err != nil {
+		return nil, err
+	}
+	result.Basis = before.basis()
+	for _, name := range lost {
+		if !before.fleet.healthy(name) {
+			result.Notes = append(result.Notes, name+" is unhealthy already, so losing it changes nothing")
+		}
+	}
+	return result, nil
+}
+
+func (o Outage) members(s *snapshot.Snapshot) ([]string, error) {
+	names, regions, lost := sets.New[string](), sets.New[string](), sets.New(o.Clusters...)
+	for _, m := range s.Members {
+		names.Insert(m.Name)
+		if regions.Insert(m.Spec.Region); slices.Contains(o.Regions, m.Spec.Region) {
+			lost.Insert(m.Name)
+		}
+	}
+	check := func(what string, asked []string, known sets.Set[string]) error {
+		if unknown := sets.List(sets.New(asked...).Difference(known)); len(unknown) > 0 {
+			return fmt.Errorf("the fleet has no %s %q: it has %s", what, unknown[0], cmp.Or(strings.Join(sets.List(known), ", "), "none"))
+		}
+		return nil
+	}
+	return sets.List(lost), cmp.Or(check("cluster", o.Clusters, names), check("region", o.Regions, regions))
+}
+
+// lose plays an outage in a copy of a world that is at rest, made from what that has saved. Many may run at once.
+func (w *world) lose(ctx context.Context, saved *snapshot.Snapshot, lost []string) (*Simulation, error) {
+	saved = new(*saved)
+	saved.Members = slices.Clone(saved.Members)
+	for i, m := range saved.Members {
+		if m.Healthy && slices.Contains(lost, m.Name) {
+			m.Healthy, m.Since, m.Inventory = false, saved.Time, nil
+			saved.Members[i] = m
+		}
+	}
+	// Companions take no room, so their demands need not follow their users.
+	after, err := restore(saved, w.demands)
+	if err != nil {
+		return nil, err
+	}
+	workloads := slices.DeleteFunc(w.bound(), func(k key) bool {
+		_, known := w.demands[k]
+		return !known || !runsPods(w.spec(k))
+	})
+	for _, k := range workloads {
+		after.verdicts[k] = w.verdicts[k]
+		if slices.ContainsFunc(w.spec(k).Clusters, func(a v1alpha1.Assignment) bool { return slices.Contains(lost, a.Name) }) {
+			after.enqueue(k)
+		}
+	}
+	if err := after.run(ctx); err != nil {
+		return nil, err
+	}
+
+	result := &Simulation{Lost: lost, Changes: []Change{}}
+	for _, k := range workloads {
+		if c := compare(k, w, after, (*world).healthyShares); !maps.Equal(c.Before, c.After) || len(c.Effects) > 0 {
+			after.explainLoss(k, &c)
+			result.Survival.count(c, after.spec(k))
+			result.Changes = append(result.Changes, c)
+		}
+	}
+	result.Survival.Survives = result.Survival.MissingReplicas == 0
+	sortChanges(result.Changes)
+	return result, nil
+}
+
+func (w *world) explainLoss(k key, c *Change) {
+	if c.Missing == 0 {
+		c.add(Placed, len(c.Effects) == 0 && grows(c.Before, c.After))
+		c.add(LosesCopy, len(c.Effects) == 0)
+		return
+	}
+	d, wait := w.demands[k], w.verdicts[k].wait
+	c.Reason, c.Message = wait.Reason, wait.Message
+	switch {
+	case c.Has(Preempted):
+		c.add(Waiting, true)
+		return
+	case d == nil:
+		c.Reason, c.Message = string(Released), "no policy selects it"
+	case d.Invalid != nil, d.Suspend.Scheduling:
+		c.Reason, c.Message = cmp.Or(c.Reason, v1alpha1.ReasonSchedulingSuspended), cmp.Or(c.Message, "scheduling is suspended")
+	case d.Anchored:
+		c.Reason, c.Message = v1alpha1.ReasonStateful, "what is stateful moves only if its policy sets failover.enabled"
+	case d.Rules.Failover != nil && d.Rules.Failover.Enabled != nil && !*d.Rules.Failover.Enabled:
+		c.Reason, c.Message = "FailoverDisabled", "failover.enabled is false"
+	default:
+		c.Reason, c.Message = cmp.Or(c.Reason, v1alpha1.ReasonNoAvailableCluster), cmp.Or(c.Message, "no healthy cluster has a copy")
+		c.add(Waiting, true)
+		return
+	}
+	c.add(Pinned, true)
+}
+
+func (s *Survival) count(c Change, spec *v1alpha1.ResourceBindingSpec) {
+	for _, p := range c.Preemptions {
+		s.PreemptedReplicas += int64(p.Replicas)
+	}
+	if c.Has(Pinned) {
+		s.PinnedReplicas += int64(c.Missing)
+	} else if c.Missing > 0 {
+		s.MissingReplicas += int64(c.Missing)
+		for _, component := range spec.ReplicaIn(v1alpha1.Assignment{}) {
+			s.Missing = plus(s.Missing, component.Requirements.Requests, int64(c.Missing)*int64(component.Replicas))
+		}
+	}
+}
+
+// plus adds a multiple of some resources to a sum, which may be nil.
+func plus(sum, each corev1.ResourceList, times int64) corev1.ResourceList {
+	if sum == nil {
+		sum = corev1.ResourceList{}
+	}
+	for name, q := range each {
+		q = q.DeepCopy()
+		q.Mul(times)
+		q.Add(sum[name])
+		sum[name] = q
+	}
+	return sum
+}
