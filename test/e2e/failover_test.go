@@ -74,6 +74,7 @@ func TestMemberIsKilled(t *testing.T) {
 		w.assertSameCopy(a, uid)
 	})
 	o.story("spread constraints hold among the survivors, and after failback", o.spread)
+	o.story("what simulate predicts is what happens", o.predicted)
 	o.story("Events and metrics tell of it", func(s *scene) {
 		const healthy = `atoll_member_healthy{cluster="region-a"}`
 		s.workload("web", "%s, failover: {after: 1s}", primary).awaitSettled(shares{a: 1})
