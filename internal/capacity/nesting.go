@@ -18,6 +18,8 @@ type nesting struct {
 	branches []branch
 	// pinned is set for the rules whose floor cannot rise.
 	pinned []bool
+	// partial is set if some room has been left out. Nothing is then assured, and the count may be too low.
+	partial bool
 }
 
 type branch struct {
@@ -30,14 +32,37 @@ type branch struct {
 	assured int64
 }
 
-// nest arranges the room on the first rows, or reports that some domains cross.
-func (s *search) nest(rows int) (_ *nesting, nested bool) {
+// countNested is countApart for rules whose domains do not cross. It reports whether they are such.
+func (s *search) countNested(rows int, enough int64) (count int64, by *rule, nested bool) {
+	// On a large cluster a sample of the nodes mostly shows that there is enough.
+	if step := int(int64(rows) / (4*enough + 32)); step > 3 {
+		var sample []vacancy
+		for i := range rows / step {
+			row := i*step + i*i%251%step // Unevenly, since zones may take turns.
+			if room := s.roomOn(row); room > 0 {
+				sample = append(sample, vacancy{row, room})
+			}
+		}
+		if n, nested := s.nest(rows, sample); nested {
+			n.partial = true
+			if count, _ := n.count(enough); count >= enough {
+				return count, nil, true
+			}
+		}
+	}
+	n, nested := s.nest(rows, s.vacancies(rows))
+	if nested {
+		count, by = n.count(enough)
+	}
+	return count, by, nested
+}
+
+func (s *search) nest(rows int, vacancies []vacancy) (_ *nesting, nested bool) {
 	n := &nesting{rules: s.tally(rows), pinned: make([]bool, len(s.rules))}
-	vacancies := s.vacancies(rows)
 	n.branches = append(make([]branch, 0, 2*len(vacancies)), branch{rule: -1})
-	sizes, branchOf := n.rules, make([][]int, len(n.rules)) // The tally's counters serve to count nodes.
+	sizes, branchOf := n.rules, make([][]int32, len(n.rules)) // The tally's counters serve to count nodes.
 	for i, r := range sizes {
-		branchOf[i] = make([]int, len(r.replicas))
+		branchOf[i] = make([]int32, len(r.replicas))
 		for _, v := range vacancies {
 			if domain := r.domain[v.row]; domain >= 0 {
 				r.replicas[domain]++
@@ -59,12 +84,12 @@ func (s *search) nest(rows int) (_ *nesting, nested bool) {
 		for _, rule := range path {
 			at := &branchOf[rule][s.rules[rule].domain[v.row]]
 			if *at == 0 {
-				*at, n.branches = len(n.branches), append(n.branches, branch{rule: rule, parent: parent})
+				*at, n.branches = int32(len(n.branches)), append(n.branches, branch{rule: rule, parent: parent})
 			}
 			if n.branches[*at].parent != parent {
 				return nil, false
 			}
-			parent = *at
+			parent = int(*at)
 		}
 		n.branches[parent].room += int64(v.room)
 	}
@@ -127,6 +152,9 @@ func (n *nesting) raise(rule int) bool {
 		}
 		if b.rule != rule {
 			continue
+		}
+		if n.partial && b.parent > 0 {
+			return false
 		}
 		if lowest = min(lowest, b.within); b.parent > 0 {
 			lowest = min(lowest, b.assured, floor+1) // What is assured holds only for this floor.

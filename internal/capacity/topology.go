@@ -144,8 +144,8 @@ func (s *search) orderMatters() bool {
 // Failing that, it returns the rule that keeps them from some room, if one does.
 func (s *search) countApart(rows int, enough int64) (count int64, by *rule) {
 	if s.orderMatters() {
-		if n, nested := s.nest(rows); nested {
-			return n.count(enough)
+		if count, by, nested := s.countNested(rows, enough); nested {
+			return count, by
 		}
 	}
 	// Every order binds as many, unless domains cross. Then this one is a guess.

@@ -174,3 +174,23 @@ func TestRoomIsWhatTheWorstOrderBinds(t *testing.T) {
 		}
 	})
 }
+
+// Under a low limit, the room on a large cluster is first looked for on some of its nodes.
+func TestALimitOnlyCutsTheCountShort(t *testing.T) {
+	shape := needs(spread(byZone, "maxSkew: 1, topologyKey: "+host))
+	for lonely := range 4 {
+		m := newMember(zonedNodes(600)...)
+		for i := range lonely {
+			m.SetNode(nodeIn("small", fmt.Sprint("node-00300-", i), 8))
+		}
+		all := m.roomFor("web", shape).Fits
+		if want := int32(4*lonely + 3); lonely > 0 && all != want {
+			t.Errorf("room for %d with a zone of %d nodes, want %d", all, lonely, want)
+		}
+		for limit := int32(1); limit < 20; limit++ {
+			if room, _ := m.ledger.Room("m", keyOf("web"), deployment("web"), shape, limit); room.Fits != min(all, limit) {
+				t.Errorf("room for %d of %d, and for %d in all", room.Fits, limit, all)
+			}
+		}
+	}
+}
