@@ -27,7 +27,7 @@ func (v *division) grow(admitted []*candidate) {
 	if v.missing == 0 {
 		return
 	}
-	q := newQueue(admitted, func(c *candidate) bool { return c.share < c.hard }, func(a, b *candidate) int {
+	q := newQueue(v.needed(admitted), func(c *candidate) bool { return c.share < c.hard }, func(a, b *candidate) int {
 		switch wishes, comfortable := a.share < a.wish, a.share < a.soft; {
 		case wishes != (b.share < b.wish):
 			return first(wishes, !wishes)
@@ -53,6 +53,21 @@ func (v *division) grow(admitted []*candidate) {
 			c.bound, v.OverQuota = ByQuota, cmp.Or(v.OverQuota, v.Allowances[v.purse.lacks(c)].Name)
 		}
 	}
+}
+
+// needed leaves out the later tiers, when the earlier ones are sure to take every replica.
+func (v *division) needed(admitted []*candidate) []*candidate {
+	if len(v.spread) > 0 || v.purse != nil {
+		return admitted
+	}
+	var room int64
+	for i, c := range admitted {
+		if i > 0 && room >= v.missing && c.tier > admitted[i-1].tier {
+			return admitted[:i]
+		}
+		room += int64(max(0, min(c.soft, c.built())-c.share))
+	}
+	return admitted
 }
 
 func (v *division) allows(c *candidate) bool {
