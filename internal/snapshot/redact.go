@@ -25,7 +25,7 @@ var needed = regexp.MustCompile(`^(` + strings.Join([]string{
 	`/spec(/jobTemplate/spec)?/(parallelism|completions|selector/(matchLabels|matchExpressions)|strategy/type)`,
 	`/spec/volumeClaimTemplates` + item + `(metadata/name|spec)`,
 	`/spec(/[^/]+)*/(replicas|resources/(requests|limits)|nodeSelector|tolerations)`,
-	podSpec + `(affinity|topologySpreadConstraints|overhead|priorityClassName|runtimeClassName|restartPolicy|activeDeadlineSeconds)`,
+	podSpec + `(affinity|topologySpreadConstraints|overhead|priorityClassName|preemptionPolicy|runtimeClassName|restartPolicy|activeDeadlineSeconds)`,
 	podSpec + `(serviceAccount|serviceAccountName|imagePullSecrets)`,
 	container + `(name|image|ports|restartPolicy|envFrom|env` + item + `(name|valueFrom))`,
 	volume + `(name|configMap|secret|projected|persistentVolumeClaim|emptyDir|downwardAPI|ephemeral/volumeClaimTemplate/spec)`,
