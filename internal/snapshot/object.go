@@ -71,8 +71,8 @@ var templated = []string{
 	"Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "DaemonSet.apps", "Job.batch", "CronJob.batch", "Pod", "ReplicationController",
 }
 
-// Directives are the annotations that decisions depend on.
-var Directives = []string{v1alpha1.HoldAnnotation, v1alpha1.HoldDeliveryAnnotation, v1alpha1.RolloutPausedAnnotation, v1alpha1.RolloutResumedAnnotation}
+// directives are the annotations that decisions depend on.
+var directives = []string{v1alpha1.HoldAnnotation, v1alpha1.HoldDeliveryAnnotation, v1alpha1.RolloutPausedAnnotation, v1alpha1.RolloutResumedAnnotation}
 
 // NewObject saves an object. kind is nil if its kind has no working interpreter, and
 // demand if nothing asks for it. scripted is set if a ResourceInterpreter targets its kind.
@@ -132,7 +132,7 @@ func metadataOf(object *unstructured.Unstructured) *unstructured.Unstructured {
 	kept.SetCreationTimestamp(object.GetCreationTimestamp())
 	kept.SetLabels(object.GetLabels())
 	annotations := object.GetAnnotations()
-	if maps.DeleteFunc(annotations, func(key, _ string) bool { return !slices.Contains(Directives, key) }); len(annotations) > 0 {
+	if maps.DeleteFunc(annotations, func(key, _ string) bool { return !slices.Contains(directives, key) }); len(annotations) > 0 {
 		kept.SetAnnotations(annotations)
 	}
 	return kept

@@ -93,7 +93,7 @@ func (o *Offline) Refresh(ctx context.Context, patient bool) map[types.Namespace
 		o.stale, o.lonely = o.stale.Union(o.lonely), sets.New[objectID]()
 	}
 	c, demands := o.catalog, map[types.NamespacedName]*Demand{}
-	for _, id := range slices.SortedFunc(maps.Keys(o.stale), func(a, b objectID) int { return cmp.Compare(a.key().String(), b.key().String()) }) {
+	for _, id := range slices.SortedFunc(maps.Keys(o.stale), compareIDs) {
 		if !o.has(id) {
 			continue
 		}
@@ -112,6 +112,10 @@ func (o *Offline) Refresh(ctx context.Context, patient bool) map[types.Namespace
 	}
 	clear(o.stale)
 	return demands
+}
+
+func compareIDs(a, b objectID) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group))
 }
 
 func (o *Offline) has(id objectID) bool {

@@ -98,7 +98,7 @@ func Explain(ctx context.Context, s *snapshot.Snapshot, kind, namespace, name st
 		return e, nil
 	}
 	if e.Strategy = d.Rules.PlacementStrategy; d.FollowsOnly {
-		e.Notes = append(e.Notes, "it goes wherever the objects that need it are, whatever the verdicts")
+		e.Notes = append(e.Notes, "it goes wherever the objects that need it are")
 	}
 	for _, pods := range d.PerReplica("") {
 		e.Requests = plus(e.Requests, pods.Requirements.Requests, int64(pods.Replicas))
@@ -148,7 +148,9 @@ func (w *world) candidate(r *arbiter.Ruling, v placement.Verdict) Candidate {
 		c.Region = state.Registration.Spec.Region
 	}
 	if !open(v) {
-		c.Limit = decision.Cause(v, d.Rules, d.Target)
+		if c.Limit = decision.Cause(v, d.Rules, d.Target); d.FollowsOnly && v.Reason == placement.NotNamed {
+			c.Limit = "nothing there needs it"
+		}
 		return c
 	}
 	c.Scores = &Scores{Headroom: v.Headroom, RegionRank: v.RegionRank + 1, Familiar: v.Familiar, Score: rounded(v.Score), Utilization: rounded(v.Room.Utilization)}

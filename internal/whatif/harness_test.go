@@ -67,6 +67,9 @@ func policy(apiVersion, kind, fields string) string {
 
 var mayPreempt = object("scheduling.k8s.io/v1", "PriorityClass", "high", "value: 100") + "\n---\n" + ours("FleetQuota", "team", "allowedPriorityClasses: [high]")
 
+// sharedSchemas spares each object the reading of its CRD.
+var sharedSchemas = schemas{}
+
 // fleetOf returns the snapshot of a fleet on which some objects have come to rest, one after another, as the hub would serve it.
 func fleetOf(t *testing.T, clusters nodes, objects ...string) *snapshot.Snapshot {
 	t.Helper()
@@ -100,6 +103,7 @@ func fleetOf(t *testing.T, clusters nodes, objects ...string) *snapshot.Snapshot
 	for _, text := range objects {
 		w.now = w.now.Add(time.Minute)
 		a := newApplier(w, "shop")
+		a.schemas = sharedSchemas
 		must(t, a.apply(t.Context(), documents(t, text)))
 		w, err = settled(t.Context(), a.Snapshot)
 		must(t, err)
