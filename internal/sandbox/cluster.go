@@ -82,6 +82,11 @@ func (c cluster) startControllers(ctx context.Context) error {
 
 // start runs a server, unless it runs, and waits until it is healthy.
 func (c cluster) start(ctx context.Context, s server, keep *os.File) error {
+	return c.startAs(ctx, c.name, s, keep)
+}
+
+// startAs is start for a server that counts as a part of owner.
+func (c cluster) startAs(ctx context.Context, owner string, s server, keep *os.File) error {
 	config, err := c.config()
 	if err != nil {
 		return err
@@ -90,7 +95,7 @@ func (c cluster) start(ctx context.Context, s server, keep *os.File) error {
 	if err != nil {
 		return err
 	}
-	p := c.process(s.program)
+	p := c.sandbox.process(owner, s.program)
 	if !p.Running() {
 		err = p.Start(process.Command{
 			Path: filepath.Join(c.sandbox.record.Programs, s.program),
@@ -102,10 +107,10 @@ func (c cluster) start(ctx context.Context, s server, keep *os.File) error {
 			Keep:     keep,
 		})
 		if err != nil {
-			return fmt.Errorf("start %s of %s: %w", s.program, c.name, err)
+			return fmt.Errorf("start %s of %s: %w", s.program, owner, err)
 		}
 	}
-	return await(ctx, s.program+" of "+c.name, p, answers(client, s.healthURL))
+	return await(ctx, s.program+" of "+owner, p, answers(client, s.healthURL))
 }
 
 // awaitDefaults waits for what the first object put in a new cluster may need.

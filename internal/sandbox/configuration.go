@@ -5,11 +5,14 @@ import (
 	"errors"
 	"os"
 
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/keyutil"
 
+	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/sandbox/pki"
 )
 
@@ -26,6 +29,7 @@ const (
 	tokenSigningKey   = "service-account.key"
 	systemKubeconfig  = "system.config"
 	managerKubeconfig = "manager.config"
+	hpaKubeconfig     = "hpa.config"
 	auditPolicyFile   = "audit-policy.yaml"
 	auditLog          = "audit.log"
 	kwokConfigFile    = "kwok.yaml"
@@ -38,6 +42,10 @@ const (
 	managerUser    = "atoll-manager"
 	frontProxyUser = "front-proxy"
 	mastersGroup   = "system:masters"
+
+	// These are ServiceAccounts that deploy/ makes.
+	managerAccount = "atoll-manager"
+	hpaAccount     = "atoll-hpa"
 )
 
 var (
@@ -108,26 +116,47 @@ func (c cluster) writeFrontProxy() error {
 	)
 }
 
+// An identity is what a client certificate says of its bearer.
+type identity struct {
+	user   string
+	groups []string
+}
+
+func administrator(user string) identity { return identity{user, []string{mastersGroup}} }
+
+// account passes for a ServiceAccount of the system namespace, and needs no token that would expire.
+func account(name string) identity {
+	return identity{serviceaccount.MakeUsername(v1alpha1.SystemNamespace, name), serviceaccount.MakeGroupNames(v1alpha1.SystemNamespace)}
+}
+
 func (c cluster) writeKubeconfigs(ca *pki.Authority) error {
+	url := c.ports.url(apiServerPort)
 	err := errors.Join(
-		c.writeKubeconfig(kubeconfigName(c.name), ca, adminUser),
-		c.writeKubeconfig(systemKubeconfig, ca, systemUser),
+		c.writeKubeconfig(kubeconfigName(c.name), url, ca, administrator(adminUser)),
+		c.writeKubeconfig(systemKubeconfig, url, ca, administrator(systemUser)),
 	)
 	if err != nil || c.name != Hub {
 		return err
 	}
-	return c.writeKubeconfig(managerKubeconfig, ca, managerUser)
+	manager := administrator(managerUser)
+	if c.sandbox.record.Confined {
+		manager = account(managerAccount)
+	}
+	return errors.Join(
+		c.writeKubeconfig(managerKubeconfig, url, ca, manager),
+		c.writeKubeconfig(hpaKubeconfig, url+clusterv1alpha1.FrontPath, ca, account(hpaAccount)),
+	)
 }
 
 // writeKubeconfig names every entry after the cluster, so that the files can be merged.
-func (c cluster) writeKubeconfig(file string, ca *pki.Authority, user string) error {
-	identity, err := ca.Client(user, mastersGroup)
+func (c cluster) writeKubeconfig(file, url string, ca *pki.Authority, who identity) error {
+	pair, err := ca.Client(who.user, who.groups...)
 	if err != nil {
 		return err
 	}
 	config := clientcmdapi.NewConfig()
-	config.Clusters[c.name] = &clientcmdapi.Cluster{Server: c.ports.url(apiServerPort), CertificateAuthorityData: ca.Cert()}
-	config.AuthInfos[c.name] = &clientcmdapi.AuthInfo{ClientCertificateData: identity.Cert, ClientKeyData: identity.Key}
+	config.Clusters[c.name] = &clientcmdapi.Cluster{Server: url, CertificateAuthorityData: ca.Cert()}
+	config.AuthInfos[c.name] = &clientcmdapi.AuthInfo{ClientCertificateData: pair.Cert, ClientKeyData: pair.Key}
 	config.Contexts[c.name] = &clientcmdapi.Context{Cluster: c.name, AuthInfo: c.name}
 	config.CurrentContext = c.name
 	return clientcmd.WriteToFile(*config, c.file(file))

@@ -45,8 +45,8 @@ func (s *Sandbox) Stop(ctx context.Context, name string) error {
 }
 
 // Start brings back whatever of name is not running, with its data and ports, and
-// waits until it is ready. Starting the hub also brings back a manager that gave
-// up in its absence, as a Deployment would.
+// waits until it is ready. Starting the hub also waits for the manager, and brings
+// back one that gave up in its absence, as a Deployment would.
 func (s *Sandbox) Start(ctx context.Context, name string) error {
 	err := s.change(ctx, name, func() error {
 		if s.state(name) == Frozen {
@@ -83,7 +83,7 @@ func (c cluster) restart(ctx context.Context) error {
 }
 
 func (s *Sandbox) reviveManager(ctx context.Context) error {
-	if !s.record.HasManager || s.state(Manager) != Exited {
+	if state := s.state(Manager); !s.record.HasManager || state == Stopped || state == Frozen {
 		return nil
 	}
 	return s.Start(ctx, Manager)

@@ -43,6 +43,7 @@ type record struct {
 	ManagerArgs []string             `json:"managerArgs"`
 	Bare        bool                 `json:"bare"`
 	NoMetrics   bool                 `json:"noMetrics"`
+	Confined    bool                 `json:"confined"`
 	Audit       bool                 `json:"audit"`
 	Detached    bool                 `json:"detached"`
 }

@@ -68,7 +68,7 @@ func (s *Sandbox) join(ctx context.Context, m Member) error {
 	return nil
 }
 
-// startManager runs the manager, unless it runs, and waits until it is ready.
+// startManager runs the manager and the HPA controller, unless they run, and waits until they are ready.
 func (s *Sandbox) startManager(ctx context.Context) error {
 	if state := s.state(Hub); state != Running {
 		return fmt.Errorf("the manager needs the hub, which is %s", state)
@@ -82,6 +82,7 @@ func (s *Sandbox) startManager(ctx context.Context) error {
 				"--kubeconfig", hub.file(managerKubeconfig),
 				"--metrics-bind-address", hub.ports.address(managerMetricsPort),
 				"--health-probe-bind-address", hub.ports.address(managerHealthPort),
+				"--api-bind-address", hub.ports.address(managerAPIPort),
 			}, s.record.ManagerArgs...),
 			Dir:      s.folder.state(Manager),
 			Env:      os.Environ(),
@@ -91,7 +92,13 @@ func (s *Sandbox) startManager(ctx context.Context) error {
 			return fmt.Errorf("start the manager: %w", err)
 		}
 	}
-	return await(ctx, "the manager", manager, answers(new(http.Client), s.ManagerHealthURL()+"/readyz"))
+	if err := await(ctx, "the manager", manager, answers(new(http.Client), s.ManagerHealthURL()+"/readyz")); err != nil {
+		return err
+	}
+	if err := s.awaitAggregation(ctx); err != nil || s.record.NoMetrics {
+		return err
+	}
+	return hub.startAs(ctx, Manager, hub.hpaController(), nil)
 }
 
 func (s *Sandbox) awaitHealthyMembers(ctx context.Context) error {

@@ -36,8 +36,11 @@ type Options struct {
 	// Bare reduces each member to an API server with Node objects, and the
 	// controller that issues tokens. Nothing there makes or runs pods.
 	Bare bool
-	// NoMetrics leaves out metrics-server.
+	// NoMetrics leaves out metrics-server and the fleet's HPA controller.
 	NoMetrics bool
+	// Confined gives the manager only the rights on the hub that deploy/ grants it.
+	// Otherwise it is an administrator, whom the hub's flow control never holds back.
+	Confined bool
 	// Audit records what Atoll writes, for Sandbox.Writes.
 	Audit bool
 	// Detach lets the sandbox outlive this process.

@@ -37,6 +37,10 @@ const (
 	metricsServerPort
 	managerMetricsPort
 	managerHealthPort
+	managerAPIPort
+
+	// The hub has no scheduler.
+	hpaControllerPort = schedulerPort
 )
 
 func (b portBlock) number(use portUse) int     { return int(b) + int(use) }

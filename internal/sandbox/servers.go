@@ -101,9 +101,9 @@ func (c cluster) apiServerRole() []string {
 }
 
 // controlLoop returns the flags that the controller manager and the scheduler share.
-func (c cluster) controlLoop(use portUse) []string {
+func (c cluster) controlLoop(use portUse, kubeconfig string) []string {
 	return append(c.serving(use),
-		"--kubeconfig="+c.file(systemKubeconfig),
+		"--kubeconfig="+c.file(kubeconfig),
 		"--leader-elect=false",
 		"--kube-api-qps=1000",
 		"--kube-api-burst=2000",
@@ -111,7 +111,7 @@ func (c cluster) controlLoop(use portUse) []string {
 }
 
 func (c cluster) controllerManager() server {
-	args := append(c.controlLoop(controllerManagerPort),
+	args := append(c.controlLoop(controllerManagerPort, systemKubeconfig),
 		"--root-ca-file="+c.file(caCert),
 		"--service-account-private-key-file="+c.file(tokenSigningKey),
 	)
@@ -127,19 +127,33 @@ func (c cluster) controllerManager() server {
 			"--flex-volume-plugin-dir="+c.file("volume-plugins"),
 			"--concurrent-deployment-syncs=10",
 			"--concurrent-replicaset-syncs=10",
-			"--horizontal-pod-autoscaler-sync-period=2s",
-			"--horizontal-pod-autoscaler-downscale-stabilization=10s",
-			"--horizontal-pod-autoscaler-cpu-initialization-period=0s",
-			"--horizontal-pod-autoscaler-initial-readiness-delay=0s",
 		)
+		args = append(args, briskAutoscaling()...)
 	default:
 		args = append(args, "--controllers=serviceaccount-token-controller")
 	}
 	return server{programs.ControllerManager, args, c.ports.url(controllerManagerPort) + "/healthz"}
 }
 
+// hpaController is the stock controller, with the hub's front for its API server.
+// It holds no lease, on whose loss it would exit whenever the manager is away.
+func (c cluster) hpaController() server {
+	args := slices.Concat(c.controlLoop(hpaControllerPort, hpaKubeconfig), briskAutoscaling(), []string{"--controllers=horizontalpodautoscaling"})
+	return server{programs.ControllerManager, args, c.ports.url(hpaControllerPort) + "/healthz"}
+}
+
+// briskAutoscaling has an HPA act in seconds, where it would take minutes.
+func briskAutoscaling() []string {
+	return []string{
+		"--horizontal-pod-autoscaler-sync-period=2s",
+		"--horizontal-pod-autoscaler-downscale-stabilization=10s",
+		"--horizontal-pod-autoscaler-cpu-initialization-period=0s",
+		"--horizontal-pod-autoscaler-initial-readiness-delay=0s",
+	}
+}
+
 func (c cluster) scheduler() server {
-	return server{programs.Scheduler, c.controlLoop(schedulerPort), c.ports.url(schedulerPort) + "/readyz"}
+	return server{programs.Scheduler, c.controlLoop(schedulerPort, systemKubeconfig), c.ports.url(schedulerPort) + "/readyz"}
 }
 
 func (c cluster) kwok() server {

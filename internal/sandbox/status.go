@@ -27,7 +27,7 @@ type Status struct {
 	PID int
 	// URL is a cluster's API server, or the manager's metrics.
 	URL string
-	// Missing names the programs of a running cluster that have exited. Start brings them back.
+	// Missing names the programs that have exited, of a part that runs. Start brings them back.
 	Missing []string
 }
 
@@ -50,6 +50,8 @@ func (s *Sandbox) Status() ([]Status, error) {
 			if status.State == Running {
 				status.Missing = c.missing()
 			}
+		} else if status.State == Running && !s.record.NoMetrics && !s.process(Manager, programs.ControllerManager).Running() {
+			status.Missing = []string{programs.ControllerManager}
 		}
 		all = append(all, status)
 	}

@@ -78,6 +78,7 @@ func plan(opts Options) (*Sandbox, error) {
 		ManagerArgs: opts.ManagerArgs,
 		Bare:        opts.Bare,
 		NoMetrics:   opts.NoMetrics || opts.Bare,
+		Confined:    opts.Confined,
 		Audit:       opts.Audit,
 		Detached:    opts.Detach,
 	}}, nil
