@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 
 func (c *sandboxCommand) up() *cobra.Command {
 	var members int
+	var tunnelled []string
 	opts := sandbox.Options{Progress: c.streams.ErrOut}
 	cmd := &cobra.Command{
 		Use:   "up",
@@ -31,6 +33,13 @@ Kubernetes from source, which takes minutes and needs Go.`,
 				return fmt.Errorf("--members must be from 0 to %d, not %d", sandbox.MaxMembers, members)
 			}
 			opts.Members = sandbox.DefaultMembers(members)
+			for _, name := range tunnelled {
+				i := slices.IndexFunc(opts.Members, func(m sandbox.Member) bool { return m.Name == name })
+				if i < 0 {
+					return usageError{fmt.Errorf("--tunnel %q names none of the %d members, which are called region-a, region-b and so on", name, members)}
+				}
+				opts.Members[i].Tunnel = true
+			}
 			if opts.Dir, err = c.folder(); err != nil {
 				return err
 			}
@@ -42,6 +51,7 @@ Kubernetes from source, which takes minutes and needs Go.`,
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&members, "members", 3, "the number of member clusters; each takes about 700 MiB of memory")
+	flags.StringSliceVar(&tunnelled, "tunnel", nil, "a member that joins through an agent, which runs as MEMBER-agent; may be repeated")
 	flags.BoolVar(&opts.Detach, "detach", false, "return once the sandbox is ready, and leave it running")
 	flags.StringVar(&opts.Programs, "programs", "", "a folder of ready-made Kubernetes programs (default $"+programs.EnvDir+", else they are built)")
 	cobra.CheckErr(cmd.MarkFlagDirname("programs"))

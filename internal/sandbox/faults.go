@@ -34,7 +34,7 @@ func (s *Sandbox) setMark(name string, m mark, set bool) error {
 	return nil
 }
 
-// Stop kills the manager, or a cluster's API server, with no chance to clean up.
+// Stop kills the manager, an agent or a cluster's API server, with no chance to clean up.
 func (s *Sandbox) Stop(ctx context.Context, name string) error {
 	return s.change(ctx, name, func() error {
 		if err := s.front(name).Kill(ctx); err != nil {
@@ -48,6 +48,9 @@ func (s *Sandbox) Stop(ctx context.Context, name string) error {
 // waits until it is ready. Starting the hub also waits for the manager, and brings
 // back one that gave up in its absence, as a Deployment would.
 func (s *Sandbox) Start(ctx context.Context, name string) error {
+	if err := s.addAgent(ctx, name); err != nil {
+		return err
+	}
 	err := s.change(ctx, name, func() error {
 		if s.state(name) == Frozen {
 			return fmt.Errorf("%s is frozen: thaw it instead", name)
@@ -57,6 +60,9 @@ func (s *Sandbox) Start(ctx context.Context, name string) error {
 		}
 		if name == Manager {
 			return s.startManager(ctx)
+		}
+		if member, ok := s.agentOf(name); ok {
+			return s.startAgent(ctx, member)
 		}
 		return s.cluster(name).restart(ctx)
 	})
@@ -124,7 +130,7 @@ func (s *Sandbox) ReleasePods(name string) error {
 
 func (s *Sandbox) setHeld(ctx context.Context, name string, set bool) error {
 	return s.change(ctx, name, func() error {
-		if name == Manager || !s.cluster(name).runsPods() {
+		if !s.isCluster(name) || !s.cluster(name).runsPods() {
 			return fmt.Errorf("%s runs no pods", name)
 		}
 		if err := s.setPauseMark(name, held, set); err != nil || s.state(name) != Running {
@@ -142,7 +148,7 @@ func (s *Sandbox) setPauseMark(name string, m mark, set bool) error {
 	}
 	isFrozen := s.marked(name, frozen)
 	errs := []error{s.front(name).SetPaused(isFrozen)}
-	if name != Manager {
+	if s.isCluster(name) {
 		// The controllers freeze too. Awake, they would time out and be slow to reconnect.
 		for _, c := range s.cluster(name).controllers() {
 			isHeld := c.program == programs.Kwok && s.marked(name, held)

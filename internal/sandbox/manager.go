@@ -62,7 +62,11 @@ func (s *Sandbox) join(ctx context.Context, m Member) error {
 	if err != nil {
 		return err
 	}
-	if err := enroll.Join(ctx, hub, member, enroll.Options{Name: m.Name, Region: m.Region}); err != nil {
+	opts := enroll.Options{Name: m.Name, Region: m.Region}
+	if m.Tunnel {
+		opts.Tunnel = &enroll.TunnelOptions{Image: AgentImage}
+	}
+	if err := enroll.Join(ctx, hub, member, opts); err != nil {
 		return fmt.Errorf("join %s: %w", m.Name, err)
 	}
 	return nil

@@ -61,6 +61,8 @@ type Member struct {
 	Nodes int `json:"nodes"`
 	// Allocatable is the room on each node.
 	Allocatable corev1.ResourceList `json:"allocatable"`
+	// Tunnel has it join through an agent, which is the part that Agent names.
+	Tunnel bool `json:"tunnel,omitempty"`
 	// Kwok is further configuration for kwok, in YAML, such as a ClusterExec.
 	Kwok string `json:"kwok,omitempty"`
 }
@@ -106,12 +108,12 @@ func (o Options) validate() error {
 		switch problems := validation.IsDNS1123Label(m.Name); {
 		case len(problems) > 0:
 			return fmt.Errorf("member name %q: %s", m.Name, strings.Join(problems, "; "))
-		case taken.Has(m.Name):
+		case taken.HasAny(m.Name, Agent(m.Name)):
 			return fmt.Errorf("member name %q is taken", m.Name)
 		case m.Nodes < 0:
 			return fmt.Errorf("member %s cannot have %d nodes", m.Name, m.Nodes)
 		}
-		taken.Insert(m.Name)
+		taken.Insert(m.Name, Agent(m.Name))
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ var (
 )
 
 // A Sandbox is a handle on a fleet. Its methods may be called concurrently.
-// Those that take a name take a member's, Hub or, where it makes sense, Manager.
+// Those that take a name take a member's, Hub or, where it makes sense, Manager or an Agent's.
 type Sandbox struct {
 	folder folder
 	record record
@@ -58,13 +58,13 @@ func (s *Sandbox) Dir() string { return string(s.folder) }
 // Members returns the members as they were first made.
 func (s *Sandbox) Members() []Member { return slices.Clone(s.record.Members) }
 
-// Names returns the names of the hub, the manager if there is one, and the members.
+// Names returns the names of the hub, the manager if there is one, the members and their agents.
 func (s *Sandbox) Names() []string {
 	names := s.clusterNames()
 	if s.record.HasManager {
 		names = slices.Insert(names, 1, Manager)
 	}
-	return names
+	return append(names, s.agentNames()...)
 }
 
 func (s *Sandbox) clusterNames() []string {
@@ -74,6 +74,8 @@ func (s *Sandbox) clusterNames() []string {
 	}
 	return names
 }
+
+func (s *Sandbox) isCluster(name string) bool { return slices.Contains(s.clusterNames(), name) }
 
 func checkName(name string, among []string) error {
 	if !slices.Contains(among, name) {
@@ -119,8 +121,8 @@ func (s *Sandbox) process(name, program string) process.Process {
 
 // front returns the process that stands for name: the one that Stop kills.
 func (s *Sandbox) front(name string) process.Process {
-	if name == Manager {
-		return s.process(Manager, atollProgram)
+	if !s.isCluster(name) {
+		return s.process(name, atollProgram)
 	}
 	return s.process(name, programs.APIServer)
 }

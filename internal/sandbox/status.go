@@ -25,7 +25,7 @@ type Status struct {
 	State  State
 	// PID is zero unless the state is Running or Frozen.
 	PID int
-	// URL is a cluster's API server, or the manager's metrics.
+	// URL is a cluster's API server, the manager's metrics, or an agent's health.
 	URL string
 	// Missing names the programs that have exited, of a part that runs. Start brings them back.
 	Missing []string
@@ -44,7 +44,9 @@ func (s *Sandbox) Status() ([]Status, error) {
 			return nil, err
 		}
 		status := Status{Name: name, Region: regions[name], State: s.state(name), PID: pid, URL: s.ManagerMetricsURL()}
-		if name != Manager {
+		if member, ok := s.agentOf(name); ok {
+			status.URL = s.agentHealthURL(member)
+		} else if name != Manager {
 			c := s.cluster(name)
 			status.URL = c.ports.url(apiServerPort)
 			if status.State == Running {

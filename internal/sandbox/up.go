@@ -180,6 +180,9 @@ func (l launch) run(ctx context.Context) error {
 	if err := l.startManager(ctx); err != nil {
 		return err
 	}
+	if err := l.startAgents(ctx); err != nil {
+		return err
+	}
 	return l.awaitHealthyMembers(ctx)
 }
 
