@@ -88,7 +88,12 @@ func TestMemberIsKilled(t *testing.T) {
 	o.run()
 }
 
-func TestMemberIsFrozen(t *testing.T) { newOutage(t, (*scene).freeze, (*scene).thaw).run() }
+// The member that is killed above is behind its tunnel. This one is not, so that both routes live through every story.
+func TestMemberIsFrozen(t *testing.T) {
+	o := newOutage(t, (*scene).freeze, (*scene).thaw)
+	o.dialDirectly(a)
+	o.run()
+}
 
 func (o *outage) byDefault(s *scene) {
 	w := s.workload("web", "replicas: 6")

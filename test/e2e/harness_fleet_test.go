@@ -175,10 +175,19 @@ func (s *scene) startManager() {
 // join makes one of the sandbox's clusters a member, or gives it a new token if it is one.
 func (s *scene) join(member string) {
 	s.Helper()
+	if member == tunnelled {
+		s.joinByTunnel()
+		return
+	}
+	s.runJoin(member)
+	s.awaitHealth(member, v1alpha1.ReasonHealthy)
+}
+
+func (s *scene) runJoin(member string, flags ...string) {
+	s.Helper()
 	all := fleet.Members()
 	region := all[slices.IndexFunc(all, func(m sandbox.Member) bool { return m.Name == member })].Region
-	s.atoll(0, "join", member, "--region", region, "--member-kubeconfig", fleet.Kubeconfig(member))
-	s.awaitHealth(member, v1alpha1.ReasonHealthy)
+	s.atoll(0, append([]string{"join", member, "--region", region, "--member-kubeconfig", fleet.Kubeconfig(member)}, flags...)...)
 }
 
 // rejoinAtEnd is for a test that takes members out of the fleet.
@@ -225,6 +234,7 @@ func (s *scene) edited(kubeconfig []byte, edit func(*clientcmdapi.Config)) []byt
 // rewriteKubeconfig edits a member's stored credentials until the test ends, or they are replaced.
 func (s *scene) rewriteKubeconfig(member string, edit func(*clientcmdapi.Config)) {
 	s.Helper()
+	s.dialDirectly(member)
 	original := s.storedKubeconfig(member)
 	rewritten := s.edited(original, edit)
 	s.storeKubeconfig(member, rewritten)

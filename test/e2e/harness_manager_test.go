@@ -33,7 +33,7 @@ type manager struct {
 }
 
 // endpoints are the addresses on which a manager listens.
-type endpoints struct{ metrics, health string }
+type endpoints struct{ metrics, health, api string }
 
 func newManager(ctx context.Context, dir string) (*manager, error) {
 	m := &manager{
@@ -63,7 +63,7 @@ func clusterOf(config *clientcmdapi.Config) *clientcmdapi.Cluster {
 }
 
 func freeEndpoints(ctx context.Context) (e endpoints, err error) {
-	for _, address := range []*string{&e.metrics, &e.health} {
+	for _, address := range []*string{&e.metrics, &e.health, &e.api} {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 		if err != nil {
 			return e, err
@@ -77,7 +77,7 @@ func freeEndpoints(ctx context.Context) (e endpoints, err error) {
 func (e endpoints) args(kubeconfig string) []string {
 	return []string{
 		"manager", "--kubeconfig", kubeconfig, "--allow-exec-plugin", fleet.plugin,
-		"--metrics-bind-address", e.metrics, "--health-probe-bind-address", e.health,
+		"--metrics-bind-address", e.metrics, "--health-probe-bind-address", e.health, "--api-bind-address", e.api,
 	}
 }
 

@@ -1,5 +1,6 @@
 // Package e2e_test runs Atoll as its users do: the real binary, on one sandbox
 // of a hub and three members, with shipped defaults and the shipped roles.
+// The member region-a is behind a tunnel.
 //
 // A test begins with [parallel] if it disturbs nothing, and with [alone] if it
 // does. Both give it a [scene]: a namespace of its own, and the means to act
@@ -16,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -75,8 +77,10 @@ func runTests(ctx context.Context, m *testing.M) (err error) {
 	if err := fleet.build(ctx, dir); err != nil {
 		return err
 	}
+	clusters := sandbox.DefaultMembers(len(members))
+	clusters[slices.Index(members, tunnelled)].Tunnel = true
 	fleet.Sandbox, err = sandbox.Up(ctx, sandbox.Options{
-		Dir: dir, Atoll: fleet.binary, Members: sandbox.DefaultMembers(len(members)), Audit: true, NoMetrics: true, Progress: os.Stderr,
+		Dir: dir, Atoll: fleet.binary, Members: clusters, Audit: true, NoMetrics: true, Progress: os.Stderr,
 	})
 	if err != nil {
 		return err

@@ -50,7 +50,7 @@ func (s *scene) register(name, clusterID string, data map[string][]byte) {
 
 func TestBadRegistrationsSayWhatIsWrong(t *testing.T) {
 	s := alone(t)
-	good, token, dir := s.storedKubeconfig(a), s.storedToken(a), t.TempDir()
+	good, token, dir := s.storedKubeconfig(c), s.storedToken(c), t.TempDir()
 	file := func(name, text string) string {
 		s.must(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o700))
 		return filepath.Join(dir, name)
@@ -69,7 +69,7 @@ func TestBadRegistrationsSayWhatIsWrong(t *testing.T) {
 		cluster := clusterOf(config)
 		cluster.CertificateAuthority, cluster.CertificateAuthorityData = file("ca.crt", string(cluster.CertificateAuthorityData)), nil
 	})
-	refusing := s.newProxy(a)
+	refusing := s.newProxy(c)
 	refusing.set(faults{refuse: true})
 
 	cases := []struct {
@@ -87,7 +87,7 @@ func TestBadRegistrationsSayWhatIsWrong(t *testing.T) {
 		{"plugin-environment", "", as(preload), v1alpha1.ReasonKubeconfigInvalid, "PATH"},
 		{"bad-token", "", as(clientcmdapi.AuthInfo{Token: "expired"}), v1alpha1.ReasonUnauthorized, ""},
 		{"unreachable", "", stored(s.edited(good, refusing.reroute)), v1alpha1.ReasonUnreachable, "listing nodes"},
-		{"another-name", "", stored(good), v1alpha1.ReasonDuplicateCluster, a},
+		{"another-name", "", stored(good), v1alpha1.ReasonDuplicateCluster, c},
 		{"another-cluster", s.registration(b).Status.ClusterID, stored(good), v1alpha1.ReasonWrongCluster, "spec.clusterID"},
 	}
 	for _, tc := range cases {
@@ -160,8 +160,9 @@ func TestPassingFaultsAndNewCredentialsMoveNothing(t *testing.T) {
 	p.story("a token is replaced and revoked", func(s *scene) {
 		w := s.workload("web", spec, "us-west, us-east")
 		w.awaitSettled(shares{a: 1})
+		s.dialDirectly(a)
 		old := s.storedToken(a)
-		s.join(a)
+		s.runJoin(a)
 		s.awaitRevoked(a, old)
 		w.assertFullyServed(a)
 		w.assertLastMove(v1alpha1.ReasonPlaced)
