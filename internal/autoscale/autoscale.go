@@ -46,6 +46,7 @@ type Service struct {
 	pods    *podstore.Store
 	feeds   *feeds
 	targets *targets
+	guard   *guard
 	// reviews are the namespaces where pods may have to be hidden or shown.
 	reviews *work.Queue[string]
 }
@@ -59,6 +60,7 @@ func New(in Inputs) (*Service, error) {
 	s := &Service{Inputs: in, relay: relay, targets: newTargets(), reviews: work.NewQueue[string]("merged-pods")}
 	s.pods = podstore.New(time.Now(), s.hides)
 	s.feeds = newFeeds(in.Fleet, s.pods)
+	s.guard = newGuard(s.targets, s.pods, s.feeds.unseen, time.Now())
 	in.Fleet.OnChange(func(string) { s.reviews.Add("") })
 	in.Hub.Bindings.OnChange(func(before, after *v1alpha1.ResourceBinding) {
 		if before != nil && (after == nil || before.Generation != after.Generation) && s.targets.update(before, after) {

@@ -41,8 +41,8 @@ func newFeeds(fleet *members.Fleet, store *podstore.Store) *feeds {
 	return f
 }
 
-// start returns when the feeds were started, and once they have had their time to catch up.
-func (f *feeds) start(ctx context.Context) time.Time {
+// start returns once the feeds run, and have had their time to catch up.
+func (f *feeds) start(ctx context.Context) {
 	f.mu.Lock()
 	if f.started.IsZero() {
 		f.started = time.Now()
@@ -62,7 +62,18 @@ func (f *feeds) start(ctx context.Context) time.Time {
 	_ = wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) {
 		return !slices.ContainsFunc(f.fleet.States(), expected), nil
 	})
-	return started
+}
+
+// unseen says why a member's replicas cannot be judged by the store. It is nil if they can.
+func (f *feeds) unseen(member string) error {
+	state := f.fleet.State(member)
+	if state == nil {
+		return fmt.Errorf("member %s has replicas, and is no longer registered", member)
+	}
+	if err := f.behind(state); err != nil || state.Healthy {
+		return err
+	}
+	return fmt.Errorf("member %s is unhealthy: %s", member, state.Message)
 }
 
 // behind says why a member's pods may not be as the store has them. It is nil if they are.

@@ -1,24 +1,18 @@
 package autoscale
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"slices"
 
 	"gopkg.in/inf.v0"
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/selection"
-	"k8s.io/apiserver/pkg/warning"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/members"
-	"github.com/atoll-fleet/atoll/internal/render"
 )
 
 // method is how the members' values of an object or external metric become one.
@@ -40,8 +34,8 @@ type rule struct {
 	method method
 	// clusters are the members to ask, if the selector names any.
 	clusters []string
-	// rest is what is meant for the members' adapters.
-	rest labels.Selector
+	// whole is the selector as it was given, and rest what is meant for the members' adapters.
+	whole, rest labels.Selector
 }
 
 func ruleIn(r *http.Request, parameter string) (rule, error) {
@@ -57,7 +51,7 @@ func ruleIn(r *http.Request, parameter string) (rule, error) {
 }
 
 func readRule(selector labels.Selector) (rule, error) {
-	read := rule{rest: labels.NewSelector()}
+	read := rule{whole: selector, rest: labels.NewSelector()}
 	terms, _ := selector.Requirements()
 	for _, term := range terms {
 		values := term.ValuesUnsorted()
@@ -113,33 +107,20 @@ type reading struct {
 	time  *metav1.Time
 }
 
-// merged returns one item for the fleet, as old as the oldest that went into it.
+// combine returns one item for the fleet, as old as the oldest that went into it, and the answers that it lacks.
 //
 // A value that lacks a part fails, which freezes that metric. A member may be left
-// out only if it is silent or has no such metric, and nothing that uses the metric runs there.
-func merged[T any](ctx context.Context, s *Service, at route, by rule, question func(context.Context, *members.Session) ([]T, error), read func(*T) reading) (result T, err error) {
-	metric := at.parts[len(at.parts)-1]
-	states, needed := s.openTo(at.namespace), by.clusters
-	if by.clusters == nil {
-		needed = s.running(at.namespace, metric)
-	} else {
-		states = only(states, by.clusters...)
-	}
-	for _, name := range by.clusters {
-		if !opens(s.Fleet.State(name), at.namespace) {
-			return result, apierrors.NewBadRequest(fmt.Sprintf("%s names %q, which is no member that allows the namespace %s", v1alpha1.ClusterLabel, name, at.namespace))
-		}
-	}
-
+// out only if it is silent or has no such metric, and is known not to be needed.
+func combine[T any](answers []answer[T], by method, needed []string, read func(*T) reading) (result T, lacking []answer[T], _ error) {
 	var values []resource.Quantity
 	var faults []error
 	incomplete := false
-	for _, a := range ask(ctx, states, question) {
+	for _, a := range answers {
 		if a.err == nil && len(a.items) == 0 {
-			a.err = fmt.Errorf("member %s gave no metrics: %w", a.cluster, apierrors.NewNotFound(schema.GroupResource{Resource: "series of"}, metric))
+			a.err = fmt.Errorf("member %s gave no metrics: %w", a.cluster, errNoSeries)
 		}
 		if a.err != nil {
-			faults = append(faults, a.err)
+			lacking, faults = append(lacking, a), append(faults, a.err)
 			excused := apierrors.IsNotFound(a.err) || a.silent && len(needed) > 0
 			incomplete = incomplete || !excused || slices.Contains(needed, a.cluster)
 			continue
@@ -156,32 +137,13 @@ func merged[T any](ctx context.Context, s *Service, at route, by rule, question 
 		}
 		values = append(values, total)
 	}
-	if len(values) == 0 || incomplete && by.method != mergeAny {
-		return result, unanswered(faults)
+	if len(values) == 0 || incomplete && by != mergeAny {
+		return result, lacking, unanswered(faults)
 	}
-	for _, fault := range faults {
-		if !apierrors.IsNotFound(fault) {
-			warning.AddWarning(ctx, "", fault.Error())
-		}
-	}
-	*read(&result).value = by.method.apply(values)
-	return result, nil
+	*read(&result).value = by.apply(values)
+	return result, lacking, nil
 }
 
-// running returns the members that hold replicas of whatever scales on an object or external metric.
-func (s *Service) running(namespace, metric string) (names []string) {
-	uses := func(m autoscalingv2.MetricSpec) bool {
-		return m.External != nil && m.External.Metric.Name == metric || m.Object != nil && m.Object.Metric.Name == metric
-	}
-	for _, hpa := range s.HPAs.In(namespace) {
-		if !v1alpha1.ScalesCentrally(hpa.Labels) || !slices.ContainsFunc(hpa.Spec.Metrics, uses) {
-			continue
-		}
-		ref := hpa.Spec.ScaleTargetRef
-		key := render.BindingKey(v1alpha1.ObjectReference{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: namespace, Name: ref.Name})
-		if binding := s.Hub.Bindings.Get(key); binding != nil {
-			names = append(names, holders(binding)...)
-		}
-	}
-	return names
-}
+var errNoSeries = &apierrors.StatusError{ErrStatus: metav1.Status{
+	Status: metav1.StatusFailure, Code: http.StatusNotFound, Reason: metav1.StatusReasonNotFound, Message: "no series matches the selector",
+}}

@@ -54,7 +54,7 @@ func (s *Service) servePods(w http.ResponseWriter, r *http.Request, info *reques
 		}
 	}
 
-	storage := podStorage{s.pods}
+	storage := podStorage{s.pods, s.guard}
 	scope := &handlers.RequestScope{
 		Namer:      handlers.ContextBasedNaming{Namer: meta.NewAccessor()},
 		Serializer: scheme.Codecs.WithoutConversion(), ParameterCodec: scheme.ParameterCodec,
@@ -80,7 +80,10 @@ func (podConvertor) ConvertFieldLabel(_ schema.GroupVersionKind, label, value st
 }
 
 // podStorage is the store as the library's handlers take it.
-type podStorage struct{ store *podstore.Store }
+type podStorage struct {
+	store *podstore.Store
+	guard *guard
+}
 
 func (podStorage) NewList() runtime.Object { return &corev1.PodList{} }
 
@@ -93,11 +96,19 @@ func (p podStorage) Get(ctx context.Context, name string, _ *metav1.GetOptions) 
 
 // List answers in one page, which a server may, and only for the present.
 func (p podStorage) List(ctx context.Context, options *internalversion.ListOptions) (runtime.Object, error) {
-	list := p.store.List(queryOf(ctx, options))
+	query := queryOf(ctx, options)
+	list := p.store.List(query)
 	if options.Continue != "" || options.ResourceVersionMatch == metav1.ResourceVersionMatchExact && options.ResourceVersion != list.ResourceVersion {
 		return nil, apierrors.NewResourceExpired("only the present version of the merged pods can be listed")
 	}
+	p.served(query)
 	return list, nil
+}
+
+func (p podStorage) served(query podstore.Query) {
+	if query.All() {
+		p.guard.listed(time.Now())
+	}
 }
 
 func (p podStorage) Watch(ctx context.Context, options *internalversion.ListOptions) (watch.Interface, error) {
@@ -108,8 +119,11 @@ func (p podStorage) Watch(ctx context.Context, options *internalversion.ListOpti
 			return nil, apierrors.NewBadRequest(fmt.Sprintf("%q is not a resource version", options.ResourceVersion))
 		}
 	}
-	start.Initial = ptr.Deref(options.SendInitialEvents, start.After == 0)
-	return p.store.Watch(ctx, queryOf(ctx, options), start), nil
+	query := queryOf(ctx, options)
+	if start.Initial = ptr.Deref(options.SendInitialEvents, start.After == 0); start.Initial {
+		p.served(query)
+	}
+	return p.store.Watch(ctx, query, start), nil
 }
 
 func queryOf(ctx context.Context, options *internalversion.ListOptions) podstore.Query {

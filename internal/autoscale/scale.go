@@ -78,17 +78,8 @@ func (s *Service) inspect(ctx context.Context, info *request.RequestInfo, scale 
 		s.pods.Review(key.Namespace)
 	}
 
-	started := s.feeds.start(ctx)
-	now := time.Now()
-	switch gap = s.gapIn(t, now); {
-	case gap != nil:
-		s.targets.hold(t, gap, now)
-	case now.Before(t.heldUntil):
-		gap = t.gap
-	case now.Sub(started) < holdFor:
-		gap = errors.New("the manager has only just begun to show the members' pods")
-	}
-	return t, gap, nil
+	s.feeds.start(ctx)
+	return t, s.guard.doubt(t, time.Now()), nil
 }
 
 // indivisible says why a demand's count is not a total for the fleet. demand may be nil.
@@ -102,36 +93,6 @@ func indivisible(demand *source.Demand) error {
 		return errors.New("it is placed whole, so its replicas are not divided among members")
 	case demand.Handling.ReplicaOwner == v1alpha1.ReplicasByMember:
 		return errors.New("its policy has replicaOwner: Member, which leaves the count to each member's own HPA")
-	}
-	return nil
-}
-
-// gapIn says what cannot be seen of a target's pods now.
-func (s *Service) gapIn(t target, now time.Time) error {
-	for _, name := range holders(t.binding) {
-		state := s.Fleet.State(name)
-		if state == nil {
-			return fmt.Errorf("member %s has replicas, and is no longer registered", name)
-		}
-		if err := s.feeds.behind(state); err != nil {
-			return err
-		}
-		if !state.Healthy {
-			return fmt.Errorf("member %s is unhealthy: %s", name, state.Message)
-		}
-	}
-	if _, selects := t.selector.Requirements(); !selects || !t.moving(now) {
-		return nil
-	}
-	var ready int32
-	pods, _ := s.pods.Select(t.pods())
-	for _, pod := range pods {
-		if pod.Ready {
-			ready++
-		}
-	}
-	if ready < t.placed() {
-		return fmt.Errorf("replicas have moved between members, and %d of %d are ready", ready, t.placed())
 	}
 	return nil
 }

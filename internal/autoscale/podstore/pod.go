@@ -108,6 +108,11 @@ type Query struct {
 	Fields    fields.Selector
 }
 
+// All reports whether the query selects every pod.
+func (q Query) All() bool {
+	return q.Namespace == "" && (q.Labels == nil || q.Labels.Empty()) && (q.Fields == nil || q.Fields.Empty())
+}
+
 // selects reports whether a pod, which may be nil, is shown and selected.
 func (q Query) selects(p *Pod) bool {
 	return p != nil && !p.hidden && (q.Namespace == "" || q.Namespace == p.Namespace) &&
