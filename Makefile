@@ -34,7 +34,7 @@ generate: $(GENERATORS) ## Write the deep-copy and OpenAPI code, the CRDs and do
 	$(CONTROLLER_GEN) object paths=./api/...
 	$(OPENAPI_GEN) --output-dir internal/apiserver --output-pkg $(MODULE)/internal/apiserver --output-file zz_generated.openapi.go \
 		--output-model-name-file zz_generated.model_name.go --report-filename /dev/null ./api/cluster/v1alpha1 \
-		$(foreach shared,apis/meta/v1 runtime,--readonly-pkg k8s.io/apimachinery/pkg/$(shared) k8s.io/apimachinery/pkg/$(shared))
+		$(foreach shared,apis/meta/v1 runtime version,--readonly-pkg k8s.io/apimachinery/pkg/$(shared) k8s.io/apimachinery/pkg/$(shared))
 	$(CONTROLLER_GEN) crd:generateEmbeddedObjectMeta=true paths=./api/v1alpha1 output:crd:dir=deploy/crds
 	$(GO) run ./hack/tunecrds deploy/crds/*.yaml
 	$(CRD_REF_DOCS) --log-level=error --config=hack/api-docs.yaml --source-path=api --renderer=markdown --output-path=docs/api.md

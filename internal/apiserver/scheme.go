@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	apiextensionsopenapi "k8s.io/apiextensions-apiserver/pkg/generated/openapi"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -14,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apiserver/pkg/endpoints/openapi"
 	"k8s.io/apiserver/pkg/server"
-	"k8s.io/kube-openapi/pkg/common"
 
 	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/version"
@@ -56,13 +54,8 @@ func (s withoutProtobuf) SupportedMediaTypes() []runtime.SerializerInfo {
 
 // describe has the server publish OpenAPI, in both versions.
 func describe(config *server.Config, scheme *runtime.Scheme) {
-	definitions := func(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
-		all := apiextensionsopenapi.GetOpenAPIDefinitions(ref) // for ObjectMeta and its like
-		maps.Copy(all, GetOpenAPIDefinitions(ref))
-		return all
-	}
-	config.OpenAPIConfig = server.DefaultOpenAPIConfig(definitions, openapi.NewDefinitionNamer(scheme))
-	config.OpenAPIV3Config = server.DefaultOpenAPIV3Config(definitions, openapi.NewDefinitionNamer(scheme))
+	config.OpenAPIConfig = server.DefaultOpenAPIConfig(GetOpenAPIDefinitions, openapi.NewDefinitionNamer(scheme))
+	config.OpenAPIV3Config = server.DefaultOpenAPIV3Config(GetOpenAPIDefinitions, openapi.NewDefinitionNamer(scheme))
 	config.OpenAPIConfig.Info.Title, config.OpenAPIConfig.Info.Version = "Atoll", version.Get().Version
 	config.OpenAPIV3Config.Info = config.OpenAPIConfig.Info
 }

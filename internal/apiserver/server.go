@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/server"
+	"k8s.io/apiserver/pkg/server/dynamiccertificates"
 	"k8s.io/apiserver/pkg/server/filters"
 	"k8s.io/apiserver/pkg/util/compatibility"
 	restclient "k8s.io/client-go/rest"
@@ -89,7 +90,11 @@ func (s *Server) Run(ctx context.Context) error {
 	if err := s.delegation.start(ctx, &running); err != nil {
 		return fmt.Errorf("reading how the hub vouches for its callers: %w", err)
 	}
-	generic, err := s.build(ctx, &server.SecureServingInfo{Listener: listener, Cert: certificates, ClientCA: s.delegation.frontProxyCA})
+	// Given the controller itself, the server would run it a second time.
+	clientCA := struct {
+		dynamiccertificates.CAContentProvider
+	}{s.delegation.frontProxyCA}
+	generic, err := s.build(ctx, &server.SecureServingInfo{Listener: listener, Cert: certificates, ClientCA: clientCA})
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,9 @@ func (w *works) List(ctx context.Context, options *internalversion.ListOptions) 
 	}
 	list := &clusterv1alpha1.WorkList{}
 	for _, binding := range bindings {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		for _, assignment := range sentTo(binding) {
 			work := outline(binding, assignment)
 			if options.LabelSelector != nil && !options.LabelSelector.Matches(labels.Set(work.Labels)) ||
