@@ -49,7 +49,7 @@ func (daemonSet) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map[
 	switch {
 	case fleet.ready():
 		c = allOf(c.Wanted)
-	case fleet.failed() && !onDelete && looksFinished():
+	case fleet.hopeless() && !onDelete && looksFinished():
 		c = c.oneShort()
 	}
 	status := appsv1.DaemonSetStatus{

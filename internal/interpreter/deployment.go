@@ -67,7 +67,7 @@ func (deployment) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map
 	if err != nil {
 		return nil, err
 	}
-	looksFinished := !fleet.failed() && !fleet.undeliverable() && c.Updated >= c.Wanted && c.Replicas <= c.Updated && c.Available >= c.Updated
+	looksFinished := !fleet.hopeless() && c.Updated >= c.Wanted && c.Replicas <= c.Updated && c.Available >= c.Updated
 	status := appsv1.DeploymentStatus{
 		ObservedGeneration:  fleet.observedGeneration(source, lastObserved(source), looksFinished),
 		Replicas:            c.Replicas,
@@ -99,7 +99,7 @@ func progressing(source *unstructured.Unstructured, fleet Fleet) metav1.Conditio
 	switch {
 	case fleet.ready():
 		c.Reason = reasonRolledOut
-	case fleet.failed() || fleet.undeliverable():
+	case fleet.hopeless():
 		c.Status, c.Reason = metav1.ConditionFalse, reasonDeadlineExceeded
 	case at[bool](source.Object, "spec", "paused"):
 		c.Status, c.Reason = metav1.ConditionUnknown, reasonPaused

@@ -39,6 +39,9 @@ func (f Fleet) undeliverable() bool {
 	return !f.ready() && slices.Contains(reasons, f.verdict().Reason)
 }
 
+// hopeless is set when a tool that waits for the fleet should give up.
+func (f Fleet) hopeless() bool { return f.failed() || f.undeliverable() }
+
 // failedNow is set when the failure is that of the source's present revision.
 // One of an earlier revision must not be laid on the change that is to mend it.
 func (f Fleet) failedNow() bool {

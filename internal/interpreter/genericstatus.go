@@ -44,7 +44,7 @@ func (g generic) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map[
 	if err := imposeVerdict(status, source, fleet); err != nil {
 		return nil, err
 	}
-	imposeGeneration(status, source, fleet, unconditioned && !fleet.failed())
+	imposeGeneration(status, source, fleet, unconditioned && !fleet.hopeless())
 	if len(status) == 0 && len(base) == 0 {
 		return nil, nil
 	}

@@ -37,14 +37,14 @@ func (replicaSet) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map
 		return nil, err
 	}
 	status := appsv1.ReplicaSetStatus{
-		ObservedGeneration:   fleet.observedGeneration(source, lastObserved(source), !fleet.failed() && c.Available >= c.Wanted),
+		ObservedGeneration:   fleet.observedGeneration(source, lastObserved(source), !fleet.hopeless() && c.Available >= c.Wanted),
 		Replicas:             c.Replicas,
 		FullyLabeledReplicas: c.Replicas,
 		ReadyReplicas:        c.Ready,
 		AvailableReplicas:    c.Available,
 	}
 	var own []metav1.Condition
-	if verdict := fleet.verdict(); fleet.failed() {
+	if verdict := fleet.verdict(); fleet.hopeless() {
 		own = append(own, conditions.New(string(appsv1.ReplicaSetReplicaFailure), true, verdict.Reason, verdict.Message))
 	}
 	for _, c := range fleet.conditions(source, own...) {

@@ -227,7 +227,7 @@ func (s scripted) Aggregate(source *unstructured.Unstructured, fleet Fleet) (map
 	if s.inline {
 		dropGeneration(status)
 	} else {
-		imposeGeneration(status, source, fleet, unconditioned && !fleet.failed())
+		imposeGeneration(status, source, fleet, unconditioned && !fleet.hopeless())
 	}
 	keepConditionTimes(status, source)
 	if len(status) == 0 && len(objectAt(source.Object, "status")) == 0 {

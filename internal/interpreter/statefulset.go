@@ -57,7 +57,7 @@ func (statefulSet) Aggregate(source *unstructured.Unstructured, fleet Fleet) (ma
 	looksFinished := func() bool {
 		return c.Ready >= c.Wanted && c.Updated >= c.Wanted-ptr.Deref(strategy.Partition, c.Wanted)
 	}
-	if fleet.failed() && looksFinished() {
+	if fleet.hopeless() && looksFinished() {
 		c = c.oneShort()
 	}
 	status := appsv1.StatefulSetStatus{

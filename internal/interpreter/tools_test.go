@@ -123,7 +123,8 @@ func (s subject) judge(t *rapid.T, source *unstructured.Unstructured, fleet Flee
 	t.Logf("%s: %v", fleet.verdict().Reason, source.Object)
 
 	// Where there is no pod to fall short by, a kind without a notion of failure can only wait.
-	podless := s.kind == "DaemonSet" && at[int64](status, "desiredNumberScheduled") == 0
+	podless := s.kind == "DaemonSet" && at[int64](status, "desiredNumberScheduled") == 0 ||
+		s.kind == "StatefulSet" && at[int64](source.Object, "spec", "replicas") == 0
 	want := kstatus.InProgressStatus
 	if fleet.ready() {
 		want = kstatus.CurrentStatus
