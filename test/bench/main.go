@@ -25,6 +25,7 @@ type settings struct {
 	Samples     int           `json:"samples"`
 	Burst       int           `json:"burst"`
 	Live        int           `json:"live"`
+	Pods        int           `json:"pods"`
 	Concurrency int           `json:"concurrency"`
 	Rest        time.Duration `json:"restNanoseconds"`
 }
@@ -46,6 +47,7 @@ func main() {
 	flag.IntVar(&b.Samples, "samples", 200, "workloads, or requests, whose latency is measured one at a time")
 	flag.IntVar(&b.Burst, "burst", 1000, "workloads in the burst")
 	flag.IntVar(&b.Live, "live", 100, "workloads that become ready, and fail over, on live members")
+	flag.IntVar(&b.Pods, "pods", 10000, "pods over all members, to be listed through the HPA front")
 	flag.IntVar(&b.Concurrency, "concurrency", 16, "workloads that the client submits at once")
 	flag.DurationVar(&b.Rest, "rest", 35*time.Second, "how long to count writes at rest")
 	list := flag.String("sources", "GlobalWorkload,Deployment", "what to ask the hub for; a Deployment is placed by a policy")
@@ -72,8 +74,8 @@ func (s settings) validate(args []string) error {
 	switch pods := warmUps + max(s.Samples+s.Burst, 3*s.Live); {
 	case len(args) > 0:
 		return fmt.Errorf("unexpected argument %q", args[0])
-	case min(s.Nodes, s.Samples, s.Burst, s.Live, s.Concurrency) < 1 || s.Rest <= 0:
-		return errors.New("-nodes, -samples, -burst, -live, -concurrency and -rest must be positive")
+	case min(s.Nodes, s.Samples, s.Burst, s.Live, s.Pods, s.Concurrency) < 1 || s.Rest <= 0:
+		return errors.New("-nodes, -samples, -burst, -live, -pods, -concurrency and -rest must be positive")
 	case pods > s.Nodes*podsPerNode:
 		return fmt.Errorf("these sizes need -nodes %d or more", (pods+podsPerNode-1)/podsPerNode)
 	case runtime.GOOS != "linux":

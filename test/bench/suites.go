@@ -16,6 +16,7 @@ type suite struct {
 var suites = []suite{
 	{"delivery", bench.runDelivery},
 	{"proxy", bench.runProxy},
+	{"pods", bench.runPods},
 }
 
 func suiteNames() string {
