@@ -12,6 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-logr/logr"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/atoll-fleet/atoll/internal/sandbox"
 	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
 )
@@ -21,6 +24,7 @@ import (
 const ownerEnv = "ATOLL_TEST_OWN_SANDBOX"
 
 func TestMain(m *testing.M) {
+	ctrllog.SetLogger(logr.Discard())
 	dir := os.Getenv(ownerEnv)
 	if dir == "" {
 		os.Exit(m.Run())
