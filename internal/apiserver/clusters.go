@@ -131,7 +131,9 @@ func clusterOf(object *unstructured.Unstructured) (*clusterv1alpha1.Cluster, err
 		Status:     clusterv1alpha1.ClusterStatus{Healthy: r.Status.Healthy, KubernetesVersion: r.Status.KubernetesVersion, ReadyNodes: r.Status.ReadyNodes},
 	}
 	if ready := meta.FindStatusCondition(r.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
-		cluster.Status.Reason, cluster.Status.Message = ready.Reason, ready.Message
+		if cluster.Status.Reason = ready.Reason; !r.Status.Healthy {
+			cluster.Status.Message = ready.Message
+		}
 	}
 	return cluster, nil
 }

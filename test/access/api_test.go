@@ -19,6 +19,7 @@ func TestClustersAreListedAndWatchedButNotWritten(t *testing.T) {
 	u := admin(hub)
 	u.kubectl(t, "get clusters").expect(0, `^NAME +REGION +STATUS +NODES +VERSION +AGE$`, `^region-a +us-west +Healthy +1 +v1\.\d+`, `^region-b +us-east `)
 	u.kubectl(t, "get cluster region-a -o yaml").expect(0, "healthy: true").without("kubeconfig")
+	u.kubectl(t, "get cluster region-a -o wide").expect(0, `MESSAGE`, `v1\.\S+ +\S+$`)
 	u.kubectl(t, "get cluster nowhere").expect(1, `clusters.cluster.atoll.io "nowhere" not found`)
 	u.kubectl(t, "get clusters --chunk-size=1 -o name").expect(0, a, b)
 	u.kubectl(t, "delete cluster region-a").expect(1, "MethodNotAllowed")

@@ -82,7 +82,9 @@ func TestASilentMemberIsNamed(t *testing.T) {
 	u.atoll(t, "top deploy/web -n shop").expect(3, "^region-a +web-", "without region-b", named)
 	u.atoll(t, "get pods --cluster region-b").expect(1, "region-b: ")
 	u.atoll(t, "kubeconfig region-b").expect(0, "Warning: this kubeconfig does not work at present", "server: .*/region-b/proxy")
-	eventually(t, func() error { return u.kubectl(t, "get cluster region-b -o wide").check(0, "Unreachable") })
+	eventually(t, func() error {
+		return u.kubectl(t, "get cluster region-b -o wide").check(0, "Unreachable .* connection refused")
+	})
 
 	must(t, fleet.AppendLog(a, "unaffected"))
 	must(t, fleet.AppendLog(b, "during the outage"))
