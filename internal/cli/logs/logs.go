@@ -84,7 +84,8 @@ func (r *Reader) printSet(ctx context.Context, set *pods.Set) error {
 			return nil
 		})
 	}
-	return errors.Join(append(errs, reads.Wait())...)
+	_ = reads.Wait() // Each read keeps its own error, so that none hides another.
+	return errors.Join(errs...)
 }
 
 // A container is the state of the one whose log is read.

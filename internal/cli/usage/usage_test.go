@@ -2,13 +2,19 @@ package usage
 
 import (
 	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/rest"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 	"sigs.k8s.io/yaml"
 
+	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/cli/pods"
 	"github.com/atoll-fleet/atoll/internal/cli/proxied"
 )
 
@@ -50,5 +56,24 @@ paris     web-1             150m   75%           32Mi     -
 `
 	if diff := cmp.Diff(want[1:], report.Text()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAMemberWithoutMetricsStillShowsItsPods(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.HandleFunc(clusterv1alpha1.ProxyPath("oslo")+"/version", func(http.ResponseWriter, *http.Request) {})
+	server := httptest.NewServer(mux)
+	defer server.Close()
+	hub, err := proxied.NewHub(&rest.Config{Host: server.URL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	oslo, err := hub.Connect(t.Context(), "oslo")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := Measure(t.Context(), &pods.Set{Member: oslo, Namespace: "shop", Pods: make([]corev1.Pod, 1)})
+	if len(got) != 1 || got[0].Usage != nil || err == nil || !strings.Contains(err.Error(), "install metrics-server") {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
