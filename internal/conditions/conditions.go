@@ -3,8 +3,6 @@
 package conditions
 
 import (
-	"fmt"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -23,8 +21,16 @@ func New(conditionType string, holds bool, reason, message string) metav1.Condit
 	return metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: Clip(message)}
 }
 
-// Clip cuts a message down to what status may hold.
-func Clip(message string) string { return fmt.Sprintf("%.*s", maxMessage, message) }
+// Clip cuts a message down to what status may hold. It keeps the end, where an
+// API server says what is wrong with the value that it has quoted.
+func Clip(message string) string {
+	const gap, end = " ... ", maxMessage / 4
+	text := []rune(message)
+	if len(text) <= maxMessage {
+		return message
+	}
+	return string(text[:maxMessage-len(gap)-end]) + gap + string(text[len(text)-end:])
+}
 
 // Ready is the conditions of an object that is all that its spec asks for.
 func Ready(reason, message string) []metav1.Condition {

@@ -21,7 +21,8 @@ func TestOnlyAChangeOfStatusIsATransition(t *testing.T) {
 }
 
 func TestClipCutsBetweenCharacters(t *testing.T) {
-	if got := Clip(strings.Repeat("é", maxMessage+1)); got != strings.Repeat("é", maxMessage) {
+	got := Clip("spec: " + strings.Repeat("é", maxMessage) + " is immutable")
+	if len([]rune(got)) != maxMessage || !strings.HasPrefix(got, "spec: é") || !strings.HasSuffix(got, "é is immutable") || Clip(got) != got {
 		t.Errorf("got %d bytes", len(got))
 	}
 }
