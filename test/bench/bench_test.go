@@ -36,6 +36,7 @@ apiserver_request_total{code="409",resource="resourcebindings",subresource="stat
 apiserver_request_total{code="201",resource="deployments",subresource="",verb="APPLY"} 3
 apiserver_request_total{code="200",resource="deployments",subresource="",verb="LIST"} 5
 apiserver_request_total{code="200",resource="leases",subresource="",verb="PUT"} 11
+apiserver_request_total{code="201",resource="subjectaccessreviews",subresource="",verb="POST"} 23
 `))
 	if want := (tally{"PATCH resourcebindings/status": 9, "APPLY deployments": 3}); err != nil || !maps.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)

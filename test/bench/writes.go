@@ -26,7 +26,7 @@ const (
 // that is not known to be another's is charged to Atoll.
 type tally map[string]int
 
-// countWrites returns all that some clusters have been asked to write since they started, leases aside.
+// countWrites returns all that some clusters have been asked to write since they started, leases and reviews aside.
 func countWrites(ctx context.Context, clusters ...cluster) (tally, error) {
 	t := tally{}
 	for _, c := range clusters {
@@ -57,7 +57,8 @@ func (t tally) read(metrics []byte) error {
 			labels[label.GetName()] = label.GetValue()
 		}
 		reads := slices.Contains([]string{"GET", "LIST", "WATCH"}, labels["verb"])
-		if !reads && labels["resource"] != "leases" {
+		// A review stores nothing, and the hub causes some whenever it checks on the aggregated API.
+		if !reads && !slices.Contains([]string{"leases", "subjectaccessreviews", "tokenreviews"}, labels["resource"]) {
 			t[labels["verb"]+" "+path.Join(labels["resource"], labels["subresource"])] += int(sample.GetCounter().GetValue())
 		}
 	}
