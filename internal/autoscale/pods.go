@@ -58,7 +58,7 @@ func (s *Service) servePods(w http.ResponseWriter, r *http.Request, info *reques
 	scope := &handlers.RequestScope{
 		Namer:      handlers.ContextBasedNaming{Namer: meta.NewAccessor()},
 		Serializer: scheme.Codecs.WithoutConversion(), ParameterCodec: scheme.ParameterCodec,
-		Creater: scheme.Scheme, Typer: scheme.Scheme, Convertor: podConvertor{scheme.Scheme}, TableConvertor: storage,
+		Typer: scheme.Scheme, Convertor: podConvertor{scheme.Scheme}, TableConvertor: storage,
 		Resource: podsResource, Kind: corev1.SchemeGroupVersion.WithKind("Pod"), MetaGroupVersion: metav1.SchemeGroupVersion,
 	}
 	if info.Verb == "get" {

@@ -25,7 +25,7 @@ func TestAHostedHubSaysThatItCannotScale(t *testing.T) {
 	t.Run("while it has a node", func(t *testing.T) {
 		web := web
 		web.T = t
-		web.autoscale(central, 3, 3, cpu(50))
+		web.autoscale(central, 3, 3, halfCPU)
 		web.awaitCondition(v1alpha1.ConditionCentralScaling+"=False/"+v1alpha1.ReasonHostedHub, "dedicated hub")
 		web.must(refused(web.read("", frontPath+"/api/v1/pods", &metav1.List{}), apierrors.IsServiceUnavailable, "dedicated hub"))
 	})

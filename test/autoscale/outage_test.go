@@ -38,13 +38,13 @@ func stories() []*story {
 		failsOver = "clusterNames: [region-a, region-b], failover: {after: 1s}"
 	)
 	return []*story{
-		{name: "cpu-20", usage: "20m", metric: cpu(50), want: 10, kept: measuring, dropped: scaleRefused},
-		{name: "cpu-40", usage: "40m", metric: cpu(50), want: 10, kept: measuring, dropped: scaleRefused},
-		{name: "cpu-60", usage: "60m", metric: cpu(50), want: 10, kept: measuring, dropped: scaleRefused},
-		{name: "cpu-100", usage: "100m", metric: cpu(50), want: 10, kept: measuring},
-		{name: "cpu-150", usage: "150m", metric: cpu(50), want: 15, kept: measuring},
+		{name: "cpu-20", usage: "20m", metric: halfCPU, want: 10, kept: measuring, dropped: scaleRefused},
+		{name: "cpu-40", usage: "40m", metric: halfCPU, want: 10, kept: measuring, dropped: scaleRefused},
+		{name: "cpu-60", usage: "60m", metric: halfCPU, want: 10, kept: measuring, dropped: scaleRefused},
+		{name: "cpu-100", usage: "100m", metric: halfCPU, want: 10, kept: measuring},
+		{name: "cpu-150", usage: "150m", metric: halfCPU, want: 15, kept: measuring},
 		{
-			name: "one-unseen", usage: "10m", metric: cpu(50), want: 10, kept: scaleRefused, dropped: scaleRefused,
+			name: "one-unseen", usage: "10m", metric: halfCPU, want: 10, kept: scaleRefused, dropped: scaleRefused,
 			placement: "placementStrategy: Weighted, weights: [{clusterNames: [region-a], weight: 9}, {clusterNames: [region-b], weight: 1}], failover: {enabled: false}",
 		},
 		{name: "per-pod-low", metric: perPod("low", 50), want: 10, kept: scaleRefused, dropped: scaleRefused},
@@ -53,7 +53,7 @@ func stories() []*story {
 		{name: "half-the-sum", metric: external("even", "atoll.io/merge: sum", averageValue(50)), early: true, want: 10, kept: noExternal, dropped: noExternal},
 		{name: "within-tolerance", metric: external("even", onlyA, averageValue(25)), early: true, want: 10, kept: measuring},
 		// These two could not grow if the pods that were left behind still counted.
-		{name: "failover-cpu", usage: "59m", metric: cpu(50), want: 12, placement: failsOver},
+		{name: "failover-cpu", usage: "59m", metric: halfCPU, want: 12, placement: failsOver},
 		{name: "failover-per-pod", metric: perPod("high", 50), want: 12, placement: failsOver},
 		// The replicas that were left behind may still be serving their part of the sum.
 		{name: "failover-sum", metric: external("apart", "atoll.io/merge: sum", averageValue(50)), early: true, want: 10, placement: failsOver},

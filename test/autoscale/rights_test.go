@@ -21,7 +21,7 @@ const openFront = `{apiGroups: [cluster.atoll.io], resources: [fronts/proxy], ve
 func TestEachRouteNeedsItsOwnRight(t *testing.T) {
 	s := parallel(t)
 	web := s.deployment(blueprint{name: "web", replicas: 3})
-	web.autoscale(central, 3, 3, cpu(50))
+	web.autoscale(central, 3, 3, halfCPU)
 	s.readings("requests", 1, 1, 1)
 	// One may do all in the namespace, one may only enter the front, and one may do both.
 	tenant, visitor, reader := s.namespace+"-tenant", s.namespace+"-visitor", s.namespace+"-reader"

@@ -33,7 +33,7 @@ func TestScalesOnCPU(t *testing.T) {
 		for member, usage := range map[string]string{a: "80m", b: "95m", c: "110m"} {
 			web.load(member, usage)
 		}
-		web.autoscale(central, 3, 20, cpu(50))
+		web.autoscale(central, 3, 20, halfCPU)
 		web.awaitRunning(6, members...)
 		for _, member := range members {
 			web.load(member, "10m")

@@ -68,10 +68,8 @@ func (p blueprint) manifest(kind schema.GroupVersionKind) string {
 		kind.GroupVersion(), kind.Kind, p.name, p.replicas, p.template())
 }
 
-// cpu, perPod and external are metrics of an HPA.
-func cpu(percent int) string {
-	return fmt.Sprintf(`type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: %d}}`, percent)
-}
+// halfCPU, perPod and external are metrics of an HPA.
+const halfCPU = `type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}`
 
 func perPod(metric string, average int) string {
 	return fmt.Sprintf(`type: Pods, pods: {metric: {name: %s}, target: {type: AverageValue, averageValue: %d}}`, metric, average)

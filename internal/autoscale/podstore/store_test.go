@@ -128,7 +128,7 @@ func TestListsAndWatchesAgreeWithAModel(t *testing.T) {
 					}
 					store.Replace(cluster, pods)
 				},
-				"hide or show": func(t *rapid.T) {
+				"hide or show": func(*rapid.T) {
 					hidden["west"] = !hidden["west"]
 					store.Review("")
 				},
