@@ -95,7 +95,7 @@ func TestNewerStampHoldsDeliveryUntilItIsRemoved(t *testing.T) {
 	// This is what a hub finds that was restored from a backup taken one edit ago.
 	since := time.Now()
 	stamp(fmt.Sprintf("'%d'", w.binding().Generation+1))
-	w.awaitReason(string(v1alpha1.CopyHeld), a, v1alpha1.GenerationAnnotation)
+	w.awaitReason(string(v1alpha1.CopyHeld), a, "atoll adopt")
 	// Edits that carry the binding's generation past the stamp do not end the hold.
 	for _, edit := range []string{"replicas: 4", "image: " + secondImage} {
 		w.edit("%s", edit)

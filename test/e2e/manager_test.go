@@ -276,7 +276,7 @@ func TestManagerIsKilledInTheMiddleOfAFailover(t *testing.T) {
 		s.addSlots(b, 12)
 		w.awaitReady(shares{b: 2})
 		s.assert(imageOf(w.copyIn(b)) == secondImage, "the new revision was not let in")
-		s.awaitRevisions(0)
+		s.awaitRevisions(1) // The lost member's copy is spared the larger one.
 	})
 	p.run()
 }

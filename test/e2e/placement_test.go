@@ -48,7 +48,11 @@ func TestScalingMovesNoReplicaAndKeepsMaxClusters(t *testing.T) {
 	w.awaitSettled(shares{a: 1, b: 1})
 	for _, want := range []shares{{a: 3, b: 3}, {a: 2, b: 2}, {}, {a: 1, b: 1}} {
 		s.kubectl(hub, "scale", "globalworkload/web", fmt.Sprint("--replicas=", want[a]+want[b]))
-		w.awaitSettled(want)
+		if len(want) == 0 {
+			w.awaitReady(want) // Its copies stay, with no replicas.
+		} else {
+			w.awaitSettled(want)
+		}
 		w.assertLastMove(v1alpha1.ReasonPlaced)
 	}
 	scale := s.kubectl(hub, "get", "globalworkload/web", "--subresource=scale", "-o", "jsonpath={.status.replicas} {.status.selector}")
