@@ -20,6 +20,9 @@ const (
 	// under a new leader. It covers a hung attempt at the old one, and the time that
 	// the aggregator takes to find the new. An outage can begin only after it.
 	agentGrace = 30 * time.Second
+	// agentReturn is how soon a new leader expects an agent that was well. Its API
+	// has first to start and be found, and what is placed without a member stays so.
+	agentReturn = 8 * time.Second
 	// redialGrace is how long a tunnel may be gone before that is an outage, which is
 	// then timed from its loss. An agent that is well needs no more.
 	redialGrace = 2*tunnel.MaxRedialPause + confirmAfter
@@ -104,7 +107,7 @@ func (m *member) excused(ctx context.Context, err error) bool {
 	if !m.tunnelled || m.fleet.tunnels == nil || state == nil || state.Judged && !state.Healthy {
 		return false
 	}
-	if !m.fleet.hubAnswers(ctx) {
+	if !m.fleet.tunnels.IsOpen() || !m.fleet.hubAnswers(ctx) {
 		m.excusedUntil = time.Now().Add(agentGrace)
 		return true
 	}

@@ -35,6 +35,7 @@ func (h absentHub) Get(context.Context, client.ObjectKey, client.Object, ...clie
 func TestWhenAMemberWithoutAnAgentIsJudged(t *testing.T) {
 	for name, c := range map[string]struct {
 		age, hubAway     time.Duration
+		unpublished      time.Duration
 		noAPI, noToken   bool
 		reason           string
 		outage, judgedBy time.Duration
@@ -42,6 +43,7 @@ func TestWhenAMemberWithoutAnAgentIsJudged(t *testing.T) {
 		"a new member":        {reason: v1alpha1.ReasonAgentDisconnected, judgedBy: redialGrace},
 		"under a new leader":  {age: time.Hour, reason: v1alpha1.ReasonAgentDisconnected, outage: agentGrace, judgedBy: agentGrace + redialGrace},
 		"after the hub's own": {hubAway: time.Minute + confirmAfter, reason: v1alpha1.ReasonAgentDisconnected, outage: time.Minute + agentGrace, judgedBy: time.Minute + agentGrace + redialGrace},
+		"after a slow start":  {unpublished: time.Minute + time.Millisecond, reason: v1alpha1.ReasonAgentDisconnected, outage: time.Minute + agentGrace, judgedBy: time.Minute + agentGrace + redialGrace},
 		"a revoked token":     {noToken: true, reason: v1alpha1.ReasonUnauthorized, judgedBy: redialGrace},
 		"no aggregated API":   {noAPI: true, reason: v1alpha1.ReasonTunnelsDisabled, judgedBy: confirmAfter},
 	} {
@@ -55,6 +57,8 @@ func TestWhenAMemberWithoutAnAgentIsJudged(t *testing.T) {
 				var tunnels *tunnel.Server
 				if !c.noAPI {
 					tunnels = tunnel.NewServer(t.Context(), h)
+					time.AfterFunc(c.unpublished, tunnels.Open)
+					synctest.Wait()
 				}
 				fleet := NewFleet(t.Context(), h, capacity.NewLedger(), tunnels, nil, prometheus.NewRegistry())
 				t.Cleanup(fleet.Wait)
@@ -79,5 +83,18 @@ func TestWhenAMemberWithoutAnAgentIsJudged(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestPlacementWaitsLongestForAnAgentThatWasWell(t *testing.T) {
+	now := time.Now()
+	for want, registration := range map[time.Duration]v1alpha1.ClusterRegistration{
+		0:                     {Status: v1alpha1.ClusterRegistrationStatus{Healthy: true}},
+		tunnel.MaxRedialPause: {Spec: v1alpha1.ClusterRegistrationSpec{Tunnel: &v1alpha1.Tunnel{}}},
+		agentReturn:           {Spec: v1alpha1.ClusterRegistrationSpec{Tunnel: &v1alpha1.Tunnel{}}, Status: v1alpha1.ClusterRegistrationStatus{Healthy: true}},
+	} {
+		if got := newState(&registration, now).Appeared.Sub(now); got != want {
+			t.Errorf("it is expected after %s, want %s", got, want)
+		}
 	}
 }

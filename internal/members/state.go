@@ -43,7 +43,11 @@ type State struct {
 // newState takes up a member's history from its recorded status.
 func newState(registration *v1alpha1.ClusterRegistration, now time.Time) State {
 	s := State{Name: registration.Name, Appeared: now, ClusterID: registration.Status.ClusterID, Version: registration.Status.KubernetesVersion}
-	if registration.Spec.Tunnel != nil {
+	switch {
+	case registration.Spec.Tunnel == nil:
+	case registration.Status.Healthy:
+		s.Appeared = now.Add(agentReturn)
+	default:
 		s.Appeared = now.Add(tunnel.MaxRedialPause)
 	}
 	for _, start := range registration.Status.RecentOutages {
