@@ -21,6 +21,9 @@ rules:
   - apiGroups: [cluster.atoll.io]
     resources: [works]
     verbs: [get, list]
+  - apiGroups: [metrics.k8s.io]
+    resources: [pods]
+    verbs: [get, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -38,6 +41,9 @@ rules:
     verbs: [get]
   - apiGroups: [cluster.atoll.io]
     resources: [works]
+    verbs: [get, list]
+  - apiGroups: [metrics.k8s.io]
+    resources: [pods]
     verbs: [get, list]
 ---
 # This opens the way to every member, and grants nothing there: each member's own

@@ -3,6 +3,7 @@ package apiserver
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -75,7 +76,7 @@ func (d *delegation) start(ctx context.Context, running *sync.WaitGroup) error {
 		return err
 	}
 	if len(d.headerNames.UsernameHeaders()) == 0 {
-		return errors.New("the hub's API server has no --requestheader-username-headers, so it cannot aggregate")
+		return fmt.Errorf("%w: the hub's API server has no --requestheader-username-headers", ErrUnusable)
 	}
 	running.Go(func() { d.headerNames.Run(ctx, 1) })
 	running.Go(func() { d.frontProxyCA.Run(ctx, 1) })

@@ -50,7 +50,7 @@ func newPublisher(h *hub.Hub, at endpoint, served []schema.GroupVersion, certifi
 	return &publisher{hub: h, at: at, served: served, certificates: certificates, registered: hub.NewStore[*unstructured.Unstructured]()}
 }
 
-func (p *publisher) run(ctx context.Context) error {
+func (p *publisher) run(ctx context.Context, done func()) error {
 	queue := work.NewQueue[string]("aggregation")
 	p.registered.OnChange(func(_, _ *unstructured.Unstructured) { queue.Add(serviceName) })
 	trim := func(object *unstructured.Unstructured) { object.SetManagedFields(nil) }
@@ -65,6 +65,7 @@ func (p *publisher) run(ctx context.Context) error {
 		if err := p.publish(ctx, published); err != nil {
 			return 0, err
 		}
+		done()
 		// The hub now trusts the successor.
 		if remaining := p.certificates.remaining(); remaining > 0 {
 			return remaining, nil

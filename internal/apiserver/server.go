@@ -30,14 +30,16 @@ import (
 
 const shutdownTimeout = 2 * time.Second
 
-// ErrListen means that the server's address cannot be used.
-var ErrListen = errors.New("the aggregated API cannot listen")
+// ErrUnusable means that trying again would not help: the address or the hub does not allow an aggregated API.
+var ErrUnusable = errors.New("the aggregated API cannot be served")
 
 // Inputs is what the server shows.
 type Inputs struct {
 	Hub      *hub.Hub
 	Fleet    *members.Fleet
 	Delivery *delivery.Dispatcher
+	// Published is called whenever the hub has been told where to find this server.
+	Published func()
 }
 
 // Server is the aggregated API for one term as leader.
@@ -80,7 +82,7 @@ func (s *Server) Run(ctx context.Context) error {
 
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.options.BindAddress)
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrListen, err)
+		return fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
 	defer func() { _ = listener.Close() }() // The server has closed it, if it came to run.
 	certificates, err := newCertificates(s.options.CertificatePeriod, time.Now)
@@ -110,7 +112,7 @@ func (s *Server) Run(ctx context.Context) error {
 	for version := range s.routes.groups {
 		served = append(served, version)
 	}
-	return newPublisher(s.Hub, s.options.endpoint(), served, certificates).run(ctx)
+	return newPublisher(s.Hub, s.options.endpoint(), served, certificates).run(ctx, s.Published)
 }
 
 func (s *Server) build(ctx context.Context, serving *server.SecureServingInfo) (*server.GenericAPIServer, error) {

@@ -28,8 +28,6 @@ type answer[T any] struct {
 	cluster string
 	items   []T
 	err     error
-	// silent is set if the member could not even be asked.
-	silent bool
 }
 
 // ask puts a question to members, all at once.
@@ -41,7 +39,6 @@ func ask[T any](ctx context.Context, states []*members.State, question func(cont
 	for i, state := range states {
 		a := &answers[i]
 		if a.cluster, a.err = state.Name, state.Silence(); a.err != nil {
-			a.silent = true
 			continue
 		}
 		asking.Go(func() {

@@ -65,10 +65,13 @@ func (f *feeds) start(ctx context.Context) {
 }
 
 // unseen says why a member's replicas cannot be judged by the store. It is nil if they can.
-func (f *feeds) unseen(member string) error {
+func (f *feeds) unseen(member, namespace string) error {
 	state := f.fleet.State(member)
 	if state == nil {
 		return fmt.Errorf("member %s has replicas, and is no longer registered", member)
+	}
+	if !opens(state, namespace) {
+		return fmt.Errorf("member %s has replicas, and no longer allows the namespace", member)
 	}
 	if err := f.behind(state); err != nil || state.Healthy {
 		return err

@@ -20,14 +20,14 @@ type guard struct {
 	targets *targets
 	pods    *podstore.Store
 	// unseen says why a member's pods may not be as the store has them.
-	unseen func(member string) error
+	unseen func(member, namespace string) error
 
 	mu sync.Mutex
 	// trustedFrom is when the autoscaler will have let go of the last leader's pods.
 	trustedFrom time.Time
 }
 
-func newGuard(targets *targets, pods *podstore.Store, unseen func(string) error, now time.Time) *guard {
+func newGuard(targets *targets, pods *podstore.Store, unseen func(member, namespace string) error, now time.Time) *guard {
 	return &guard{targets: targets, pods: pods, unseen: unseen, trustedFrom: now.Add(relistPatience)}
 }
 
@@ -60,7 +60,7 @@ func (g *guard) doubt(t target, now time.Time) error {
 // gapIn says what cannot be seen of a target's pods now.
 func (g *guard) gapIn(t target, now time.Time) error {
 	for _, name := range holders(t.binding) {
-		if err := g.unseen(name); err != nil {
+		if err := g.unseen(name, t.binding.Namespace); err != nil {
 			return err
 		}
 	}

@@ -55,8 +55,8 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	r := &rig{t: t, silent: sets.New[string](), binding: bindingOf("web", v1alpha1.Assignment{Name: "east", Replicas: 1}, v1alpha1.Assignment{Name: "west", Replicas: 1})}
 	all := newTargets()
-	r.guard = newGuard(all, podstore.New(epoch, all.disown), func(member string) error {
-		if r.silent.Has(member) {
+	r.guard = newGuard(all, podstore.New(epoch, all.disown), func(member, namespace string) error {
+		if namespace == "shop" && r.silent.Has(member) {
 			return errors.New(member + " is silent")
 		}
 		return nil

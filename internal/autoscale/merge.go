@@ -109,8 +109,8 @@ type reading struct {
 
 // combine returns one item for the fleet, as old as the oldest that went into it, and the answers that it lacks.
 //
-// A value that lacks a part fails, which freezes that metric. A member may be left
-// out only if it is silent or has no such metric, and is known not to be needed.
+// A value that lacks a part fails, which freezes that metric. A member that is not
+// needed may be left out: if it has no such metric, or if it is known who is needed.
 func combine[T any](answers []answer[T], by method, needed []string, read func(*T) reading) (result T, lacking []answer[T], _ error) {
 	var values []resource.Quantity
 	var faults []error
@@ -121,7 +121,7 @@ func combine[T any](answers []answer[T], by method, needed []string, read func(*
 		}
 		if a.err != nil {
 			lacking, faults = append(lacking, a), append(faults, a.err)
-			excused := apierrors.IsNotFound(a.err) || a.silent && len(needed) > 0
+			excused := apierrors.IsNotFound(a.err) || len(needed) > 0
 			incomplete = incomplete || !excused || slices.Contains(needed, a.cluster)
 			continue
 		}

@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"sigs.k8s.io/yaml"
+
+	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
 
 func ruleOf(t *testing.T, text string) (rule, error) {
@@ -57,7 +59,7 @@ func TestReadRule(t *testing.T) {
 // answersOf takes, for the members a, b and so on, a failure or the values of some series joined by "+".
 func answersOf(text string) (answers []answer[externalValue]) {
 	for i, word := range strings.Fields(text) {
-		a := answer[externalValue]{cluster: string(rune('a' + i)), silent: word == "silent"}
+		a := answer[externalValue]{cluster: string(rune('a' + i))}
 		switch word {
 		case "silent", "failing":
 			a.err = errors.New(a.cluster + " is " + word)
@@ -94,7 +96,8 @@ func TestCombine(t *testing.T) {
 		{mergeSum, "5 empty", "", "5"},
 		{mergeSum, "5 silent", "a b", "503 b is silent"},
 		{mergeMax, "5 silent", "", "503 b is silent"},
-		{mergeAverage, "5 failing", "a", "503 b is failing"},
+		{mergeAverage, "5 failing", "a", "5"},
+		{mergeAverage, "5 failing", "", "503 b is failing"},
 		{mergeSum, "5 empty", "a b", "404 member b gave no metrics"},
 		{mergeAny, "absent silent", "", "503 b is silent"},
 		{mergeAny, "absent empty", "", "404 no series"},
@@ -170,5 +173,13 @@ func TestARouteStaysWithinTheMetricsAPI(t *testing.T) {
 		if code != tc.code {
 			t.Errorf("%+v gives %d: %v", tc, code, err)
 		}
+	}
+}
+
+func TestAMemberWithoutAShareMayStillHaveAPart(t *testing.T) {
+	user := bindingOf("web", v1alpha1.Assignment{Name: "a", Replicas: 4}, v1alpha1.Assignment{Name: "left", Leaving: 2})
+	silent := errors.New("it is silent")
+	if !mayHaveAPart("b", silent, user) || mayHaveAPart("b", errNoSeries, user) || !mayHaveAPart("left", errNoSeries, user) {
+		t.Error("only a member that answers, has no series and runs no replicas is known to have no part")
 	}
 }

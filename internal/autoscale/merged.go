@@ -40,14 +40,20 @@ func merged[T any](ctx context.Context, s *Service, at route, by rule, question 
 		if !apierrors.IsNotFound(a.err) {
 			warning.AddWarning(ctx, "", a.err.Error())
 		}
-		// After a failover, the value is good enough to grow on. It may still lack the part of the replicas that were left behind.
 		for _, user := range users {
-			if left, _ := user.Spec.Assignment(a.cluster); left.Leaving > 0 && by.method != mergeAny {
-				s.targets.hold(target{binding: user}, fmt.Errorf("%w; replicas may still be running there", a.err), time.Now())
+			if by.method != mergeAny && mayHaveAPart(a.cluster, a.err, user) {
+				s.targets.hold(target{binding: user}, fmt.Errorf("%w; the merged value may lack its part", a.err), time.Now())
 			}
 		}
 	}
 	return result, nil
+}
+
+// mayHaveAPart reports whether a value without a member's answer is good only to grow on.
+// One that says it has no such series is believed, unless a failover has left replicas there.
+func mayHaveAPart(cluster string, fault error, user *v1alpha1.ResourceBinding) bool {
+	left, _ := user.Spec.Assignment(cluster)
+	return !apierrors.IsNotFound(fault) || left.Leaving > 0
 }
 
 // usersOf returns the bindings of whatever scales on a metric.

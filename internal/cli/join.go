@@ -45,7 +45,7 @@ with a token that is good for this one cluster. The hub holds nothing of the mem
 	var agent enroll.TunnelOptions
 	tunnel := flags.Bool("tunnel", false, "install an agent that dials the hub; --tunnel=false takes it away again")
 	flags.StringVar(&agent.Image, "agent-image", "", "an image whose entry point is atoll (required with --tunnel)")
-	flags.StringVar(&agent.HubServer, "hub-server", "", "the URL by which the agent reaches the hub (default the kubeconfig's)")
+	flags.StringVar(&agent.HubServer, "hub-server", "", "the URL by which the agent reaches the hub (default the one that it has, or the kubeconfig's)")
 	cobra.CheckErr(cmd.MarkFlagRequired("region"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		opts.Name, opts.LeaveTunnel = args[0], flags.Changed("tunnel") && !*tunnel

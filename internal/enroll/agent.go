@@ -17,6 +17,7 @@ import (
 	appsv1apply "k8s.io/client-go/applyconfigurations/apps/v1"
 	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
 	metav1apply "k8s.io/client-go/applyconfigurations/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -52,6 +53,21 @@ func (a agent) storeKubeconfig(ctx context.Context, binding *rbacv1.ClusterRoleB
 	return a.write(ctx, "Secret", secret, func() {
 		secret.OwnerReferences, secret.Data = ownedBy(binding), map[string][]byte{v1alpha1.KubeconfigKey: kubeconfig}
 	})
+}
+
+// server returns the hub's address as an earlier join gave it to the agent, if any did.
+func (a agent) server(ctx context.Context) (string, error) {
+	secret := &corev1.Secret{ObjectMeta: a.meta()}
+	if err := a.cluster.Get(ctx, client.ObjectKeyFromObject(secret), secret); err != nil || !a.made(secret) {
+		return "", client.IgnoreNotFound(err)
+	}
+	// Joining again is how a damaged one is mended.
+	if config, err := clientcmd.Load(secret.Data[v1alpha1.KubeconfigKey]); err == nil {
+		for _, cluster := range config.Clusters {
+			return cluster.Server, nil
+		}
+	}
+	return "", nil
 }
 
 // deploy applies the Deployment, and so keeps what others have added to it. It returns it if it is new.

@@ -35,7 +35,12 @@ func (j joiner) joinByTunnel(ctx context.Context, own account, binding *rbacv1.C
 		return undo(fmt.Errorf("on the hub: %w", err))
 	}
 	granted = append(granted, token)
-	kubeconfig, err := j.kubeconfig(ctx, pass, token, j.Tunnel.HubServer, j.mayAttach)
+	earlier, err := agent.server(ctx)
+	if err != nil {
+		return undo(fmt.Errorf("in the member: %w", err))
+	}
+	server := cmp.Or(j.Tunnel.HubServer, earlier)
+	kubeconfig, err := j.kubeconfig(ctx, pass, token, server, j.mayAttach)
 	if err != nil {
 		return undo(err)
 	}
@@ -62,7 +67,7 @@ func (j joiner) joinByTunnel(ctx context.Context, own account, binding *rbacv1.C
 		return undo(err)
 	}
 
-	server := cmp.Or(j.Tunnel.HubServer, j.endpoint.Server)
+	server = cmp.Or(server, j.endpoint.Server)
 	j.progress.Printf("Deployment %s in %s dials %s, and acts for the hub as cluster-admin", systemKey(AgentName(j.hub.id)), j.Name, server)
 	if isLoopback(server) {
 		j.progress.Print("No pod can reach that address: unless the agent runs on this machine, join again with --hub-server")

@@ -20,7 +20,7 @@ func assembleAPI(front autoscale.Inputs, dispatcher *delivery.Dispatcher, tunnel
 	if !options.API.Enabled() {
 		return []runner{unfailing(func(ctx context.Context) { withdrawAPI(ctx, h) })}, nil
 	}
-	server, err := apiserver.New(apiserver.Inputs{Hub: h, Fleet: front.Fleet, Delivery: dispatcher}, options.API)
+	server, err := apiserver.New(apiserver.Inputs{Hub: h, Fleet: front.Fleet, Delivery: dispatcher, Published: tunnels.Open}, options.API)
 	if err != nil {
 		return nil, err
 	}

@@ -64,7 +64,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		if ctx.Err() != nil {
 			return nil
 		}
-		if !led || errors.Is(err, apiserver.ErrListen) {
+		if !led || errors.Is(err, apiserver.ErrUnusable) {
 			return err
 		}
 		logr.FromContextOrDiscard(ctx).Error(err, "Stopped leading; standing for election again once the hub answers")

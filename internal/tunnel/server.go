@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/coder/websocket"
 	"github.com/go-logr/logr"
@@ -40,6 +41,7 @@ type Server struct {
 	hub       *hub.Hub
 	log       logr.Logger
 	listeners []func(cluster string)
+	open      atomic.Bool
 
 	mu      sync.Mutex
 	tunnels map[string]*Tunnel
@@ -70,6 +72,12 @@ func NewServer(ctx context.Context, h *hub.Hub) *Server {
 // OnChange has listen called when a member's tunnel opens or ends. Listeners are
 // added before the hub is synced, and must not block.
 func (s *Server) OnChange(listen func(cluster string)) { s.listeners = append(s.listeners, listen) }
+
+// Open records that the hub leads agents to this server.
+func (s *Server) Open() { s.open.Store(true) }
+
+// IsOpen is false until then, and no agent can be expected.
+func (s *Server) IsOpen() bool { return s.open.Load() }
 
 // Tunnel returns a member's tunnel, or an error that is ErrNoAgent.
 func (s *Server) Tunnel(registration *v1alpha1.ClusterRegistration) (*Tunnel, error) {

@@ -9,6 +9,7 @@ import (
 	"testing/iotest"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 )
 
@@ -24,6 +25,15 @@ func TestAResumedLogNeitherRepeatsNorLosesALine(t *testing.T) {
 		}
 		if err := s.show(strings.NewReader(whole)); err != nil || shown.String() != want {
 			t.Errorf("cut at %d: got %q, %v", cut, &shown, err)
+		}
+	}
+}
+
+func TestABreakBeforeTheFirstLineLosesNoHistory(t *testing.T) {
+	for tail, skipped := range map[int64]bool{0: true, 10: false} {
+		s := &stream{start: corev1.PodLogOptions{TailLines: &tail}}
+		if s.skipHistory(metav1.Now(), errors.New("broken")); (s.start.SinceTime != nil) != skipped {
+			t.Errorf("with a tail of %d, the next try begins at %+v", tail, s.start)
 		}
 	}
 }

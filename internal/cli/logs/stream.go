@@ -59,8 +59,17 @@ func (s *stream) copy(ctx context.Context, container string, follow bool) error 
 	if err != nil {
 		return err
 	}
-	s.start = corev1.PodLogOptions{SinceTime: &opened} // A second tail would leave out what comes in between.
-	return errors.Join(s.show(body), body.Close())
+	err = errors.Join(s.show(body), body.Close())
+	s.skipHistory(opened, err)
+	return err
+}
+
+// skipHistory has the next try begin where this one did, if there is known to be
+// nothing earlier to show. A second tail would leave out what comes in between.
+func (s *stream) skipHistory(opened metav1.Time, broke error) {
+	if broke == nil || s.start.TailLines != nil && *s.start.TailLines == 0 {
+		s.start = corev1.PodLogOptions{SinceTime: &opened}
+	}
 }
 
 func (s *stream) show(body io.Reader) error {
