@@ -61,8 +61,10 @@ func run(ctx context.Context, m *testing.M, dir string) (err error) {
 	if out, err := exec.CommandContext(ctx, "go", "build", "-o", atoll, "../../cmd/atoll").CombinedOutput(); err != nil {
 		return fmt.Errorf("building atoll: %w\n%s", err, out)
 	}
+	clusters := sandbox.DefaultMembers(len(members))
+	clusters[len(clusters)-1].Tunnel = true // Its pods and metrics must come the same way.
 	fleet, err = sandbox.Up(ctx, sandbox.Options{
-		Dir: dir, Atoll: atoll, Members: sandbox.DefaultMembers(len(members)), Confined: true, Progress: os.Stderr,
+		Dir: dir, Atoll: atoll, Members: clusters, Confined: true, Progress: os.Stderr,
 		// Without a lease, a manager that was killed is replaced at once.
 		ManagerArgs: []string{"--autoscaler-kind", "Scaler.example.com", "--leader-elect=false"},
 	})
