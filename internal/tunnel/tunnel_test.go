@@ -36,7 +36,7 @@ func (r *rig) watch(through *Tunnel) (events io.ReadCloser, ended <-chan struct{
 		_ = http.NewResponseController(w).Flush()
 		<-in.Context().Done()
 	})
-	response, err := r.send(through, "/watch", nil) //nolint:bodyclose // It ends with the test.
+	response, err := r.send(through, "/watch", nil)
 	r.must(err)
 	_, err = bufio.NewReader(response.Body).ReadString('\n')
 	r.must(err)

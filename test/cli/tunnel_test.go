@@ -58,6 +58,9 @@ func TestJoinMovesAMemberIntoATunnelAndOut(t *testing.T) {
 func TestJoiningAgainUpdatesTheAgentAndKeepsWhatOthersAdded(t *testing.T) {
 	joinByTunnel(t, "paris", memberA).expect(t, 0)
 	joinByTunnel(t, "lyon", memberB).expect(t, 0)
+	if *registration(t, "paris").Spec.Tunnel == *registration(t, "lyon").Spec.Tunnel {
+		t.Error("two agents share an account")
+	}
 	agent, secret := &appsv1.Deployment{ObjectMeta: agentMeta(t)}, &corev1.Secret{ObjectMeta: agentMeta(t)}
 	exists(t, memberA, agent)
 	before := agent.DeepCopy()
