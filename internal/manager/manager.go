@@ -31,7 +31,6 @@ import (
 	_ "sigs.k8s.io/controller-runtime/pkg/controller" // Registers the Go, process and work queue metrics.
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	ctrlmanager "sigs.k8s.io/controller-runtime/pkg/manager"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/apiserver"
@@ -119,7 +118,7 @@ func serve(ctx context.Context, config *rest.Config, options Options, identity s
 			DefaultTransform: cache.TransformStripManagedFields(),
 			ByObject:         map[client.Object]cache.ByObject{&corev1.Secret{}: {Namespaces: map[string]cache.Config{v1alpha1.SystemNamespace: {}}}},
 		},
-		Metrics:                             metricsserver.Options{BindAddress: options.MetricsAddress},
+		Metrics:                             metricsOptions(options.MetricsAddress),
 		HealthProbeBindAddress:              options.HealthAddress,
 		LeaderElection:                      options.LeaderElection,
 		LeaderElectionID:                    leaseName,

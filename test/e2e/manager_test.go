@@ -71,7 +71,7 @@ func TestMetricsDescribeTheFleet(t *testing.T) {
 		`atoll_delivery_writes_total{cluster="region-a",result="success",verb="apply"}`,
 		`atoll_scheduler_decision_duration_seconds_count`,
 		`go_goroutines`,
-		`workqueue_adds_total{controller="status",name="status"}`,
+		`workqueue_adds_total{name="status"}`,
 	} {
 		s.awaitMetric(series, positive)
 	}
