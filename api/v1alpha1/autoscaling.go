@@ -21,7 +21,7 @@ const (
 	// PodNameAnnotation is a merged pod's name in its member.
 	PodNameAnnotation = "atoll.io/pod-name"
 
-	// MergeLabel, in the selector of an object or external metric, says how the
+	// MergeLabel says, in the selector of an object or external metric, how the
 	// members' values become one: sum, average, max or any.
 	MergeLabel = "atoll.io/merge"
 )

@@ -72,6 +72,7 @@ func runTests(ctx context.Context, m *testing.M) (err error) {
 	for i := range members {
 		members[i].Nodes, members[i].Kwok = 1, kwokConfig
 	}
+	members[1].Tunnel = true
 	fleet.Sandbox, err = sandbox.Up(ctx, sandbox.Options{
 		Dir: dir, Atoll: fleet.atoll, Members: members, Confined: true, Progress: os.Stderr,
 		HubArgs: fleet.issuer.hubArgs(), ManagerArgs: []string{"--api-certificate-period=5s"},

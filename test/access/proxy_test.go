@@ -62,10 +62,12 @@ func TestKubectlFollowsALog(t *testing.T) {
 }
 
 func TestExecAndPortForward(t *testing.T) {
-	pod := webPod(t, a)
-	for protocol, websockets := range map[string]bool{"WebSocket": true, "SPDY": false} {
-		t.Run(protocol, func(t *testing.T) {
-			u := admin(hub).in(t, a)
+	for name, c := range map[string]struct {
+		member     string
+		websockets bool
+	}{"WebSocket": {a, true}, "SPDY": {a, false}, "WebSocket in a tunnel": {b, true}, "SPDY in a tunnel": {b, false}} {
+		t.Run(name, func(t *testing.T) {
+			u, pod, websockets := admin(hub).in(t, c.member), webPod(t, c.member), c.websockets
 			u.env = []string{fmt.Sprint("KUBECTL_REMOTE_COMMAND_WEBSOCKETS=", websockets), fmt.Sprint("KUBECTL_PORT_FORWARD_WEBSOCKETS=", websockets)}
 			u.stdin = "there\n"
 			exec := u.kubectl(t, "exec -v=4 -i "+pod+" -- /bin/sh -c", `read who; echo "hello $who"; echo oops >&2`).expect(0, "^hello there$", "^oops$")

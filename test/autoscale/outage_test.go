@@ -120,7 +120,7 @@ func TestAnOutageShrinksNothing(t *testing.T) {
 	named["failover-per-pod"].awaitRunning(12, a)
 	named["failover-cpu"].awaitRunning(12, a)
 	named["failover-cpu"].awaitListed(12)
-	named["failover-sum"].awaitCondition(scaleRefused, b, "still be running")
+	named["failover-sum"].awaitCondition(scaleRefused, b, "may lack its part")
 
 	t.Log("The manager is replaced")
 	s.must(replaceManager(t.Context()))
