@@ -78,6 +78,7 @@ func plan(opts Options) (*Sandbox, error) {
 		ManagerArgs: opts.ManagerArgs,
 		Bare:        opts.Bare,
 		NoMetrics:   opts.NoMetrics || opts.Bare,
+		Confined:    opts.Confined,
 		Audit:       opts.Audit,
 		Detached:    opts.Detach,
 	}}, nil
@@ -177,6 +178,9 @@ func (l launch) run(ctx context.Context) error {
 		return err
 	}
 	if err := l.startManager(ctx); err != nil {
+		return err
+	}
+	if err := l.startAgents(ctx); err != nil {
 		return err
 	}
 	return l.awaitHealthyMembers(ctx)

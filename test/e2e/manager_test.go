@@ -71,7 +71,7 @@ func TestMetricsDescribeTheFleet(t *testing.T) {
 		`atoll_delivery_writes_total{cluster="region-a",result="success",verb="apply"}`,
 		`atoll_scheduler_decision_duration_seconds_count`,
 		`go_goroutines`,
-		`workqueue_adds_total{controller="status",name="status"}`,
+		`workqueue_adds_total{name="status"}`,
 	} {
 		s.awaitMetric(series, positive)
 	}
@@ -276,7 +276,7 @@ func TestManagerIsKilledInTheMiddleOfAFailover(t *testing.T) {
 		s.addSlots(b, 12)
 		w.awaitReady(shares{b: 2})
 		s.assert(imageOf(w.copyIn(b)) == secondImage, "the new revision was not let in")
-		s.awaitRevisions(0)
+		s.awaitRevisions(1) // The lost member's copy is spared the larger one.
 	})
 	p.run()
 }
