@@ -103,7 +103,7 @@ func TestAWidePolicyEditIsPreviewed(t *testing.T) {
 	s.assert(moved["fence"].After[b] == 1, "a kind that nothing selects yet was missed: %+v", moved)
 	assertSame()
 
-	s.kubectl(hub, "apply", "-f", edit)
+	s.kubectl(hub, "apply", "-f", holding(1), "-f", edit)
 	s.awaitAllIn(objects, b)
 }
 
