@@ -110,7 +110,8 @@ func merge(groups []PodGroup) (merged []PodGroup) {
 		pods := g.Pods
 		g.Pods = nil
 		key, _ := json.Marshal(g) // It holds nothing that can fail.
-		g.Pods = append(byKey[string(key)].Pods, pods...)
+		g.Pods = byKey[string(key)].Pods
+		g.Pods = append(g.Pods, pods...)
 		byKey[string(key)] = g
 	}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
@@ -135,7 +136,7 @@ func (inv Inventory) Anonymous(visible func(namespace string) bool) Inventory {
 		}
 	}
 	slices.SortStableFunc(others, func(a, b PodGroup) int { return cmp.Compare(a.Pods[0].Node, b.Pods[0].Node) })
-	inv.PodGroups = append(own, merge(others)...)
+	inv.PodGroups = slices.Concat(own, merge(others))
 	inv.Quotas, inv.LimitRanges, inv.Budgets = within(inv.Quotas, visible), within(inv.LimitRanges, visible), within(inv.Budgets, visible)
 	return inv
 }

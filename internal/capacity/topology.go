@@ -150,14 +150,13 @@ func (s *search) countApart(rows int, enough int64) (count int64, by *rule) {
 	}
 	// Every order binds as many, unless domains cross. Then this one is a guess.
 	placed := s.tally(rows)
-	fill := func(v *vacancy) int32 {
+	fill := func(v *vacancy) {
 		allowed, r := placed.allows(v.row)
 		here := min(allowed, v.room)
 		placed.add(v.row, here)
 		if v.room, count = v.room-here, count+int64(here); v.room > 0 {
 			by = r
 		}
-		return here
 	}
 	var left []vacancy
 	for row := 0; row < rows && count < enough; row++ {

@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -43,7 +44,8 @@ func run(out io.Writer, dir string, clusters int) (failure error) {
 		return fmt.Errorf("%d nodes cannot be split into %d clusters", len(nodes), clusters)
 	}
 
-	report := fmt.Sprintf("%d pods on %d nodes in %d clusters\n\nSTRATEGY\tROOM COUNTED BY\tPLACED\tFIT ON NO NODE\tWAITING\tWAITING BESIDE ROOM\n", len(pods), len(nodes), clusters)
+	var report strings.Builder
+	fmt.Fprintf(&report, "%d pods on %d nodes in %d clusters\n\nSTRATEGY\tROOM COUNTED BY\tPLACED\tFIT ON NO NODE\tWAITING\tWAITING BESIDE ROOM\n", len(pods), len(nodes), clusters)
 	for _, strategy := range []v1alpha1.PlacementStrategy{v1alpha1.Spread, v1alpha1.BinPack} {
 		rules, err := placement.Compile(v1alpha1.Placement{PlacementStrategy: strategy})
 		if err != nil {
@@ -51,13 +53,13 @@ func run(out io.Writer, dir string, clusters int) (failure error) {
 		}
 		for i, m := range methods {
 			o := replay(nodes, pods, clusters, m, rules)
-			report += fmt.Sprintf("%s\t%s\t%d\t%d (%.1f%%)\t%d\t%d\n", strategy, m.name, o.placed, o.stuck, 100*float64(o.stuck)/float64(max(1, o.placed)), o.waiting, o.overlooked)
+			fmt.Fprintf(&report, "%s\t%s\t%d\t%d (%.1f%%)\t%d\t%d\n", strategy, m.name, o.placed, o.stuck, 100*float64(o.stuck)/float64(max(1, o.placed)), o.waiting, o.overlooked)
 			if i == 0 && o.stuck+o.overlooked > 0 {
 				failure = errors.New("the ledger's count of room was wrong")
 			}
 		}
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	_, err := io.WriteString(table, report)
+	_, err := io.WriteString(table, report.String())
 	return errors.Join(err, table.Flush(), failure)
 }
