@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/atoll-fleet/atoll/internal/whatif"
@@ -39,12 +41,15 @@ func (s *scene) saveAs(name, format string, args ...any) string {
 func (o *outage) predicted(s *scene) {
 	s.addSlots(a, 4, 4)
 	s.addSlots(b, 2, 2)
-	s.addPriorityClass(1000)
+	// A preemptor that outranked the other stories' workloads would keep them out of region-b for a while.
+	s.addPriorityClass(0)
+	low := &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: s.namespace + "-low"}, Value: -1}
+	s.borrow(hub, low)
 	s.fleetQuota("allowedPriorityClasses: [%s]", s.namespace)
 	const spec = "replicas: %d, resources: {%s: %d}, failback: {enabled: false}, %s"
 	const soon = primary + ", failover: {after: 1s, preemptAfter: 3s}"
 	workloads := map[string]workload{
-		"batch":  s.workload("batch", spec, 4, s.slots(), 1, "clusterNames: [region-b]"),
+		"batch":  s.workload("batch", spec, 4, s.slots(), 1, "clusterNames: [region-b], priorityClassName: "+low.Name),
 		"urgent": s.workload("urgent", spec, 1, s.slots(), 2, soon+", priorityClassName: "+s.namespace),
 		"large":  s.workload("large", spec, 1, s.slots(), 3, soon),
 		"small":  s.workload("small", spec, 2, s.slots(), 1, "placementStrategy: BinPack, regionPreference: [us-west, eu-central], failover: {after: 1s}"),
