@@ -69,6 +69,7 @@ type GlobalWorkloadSpec struct {
 	// PriorityClassName names a PriorityClass on the hub. Workloads of higher
 	// value are placed, and failed over, first.
 	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="!self.startsWith('system-')",message="the system classes are for a cluster's own components"
 	// +optional
 	PriorityClassName string `json:"priorityClassName,omitempty"`
 

@@ -81,6 +81,6 @@ type Limit struct {
 	Replicas int32 `json:"replicas"`
 	// Reason is Unschedulable, Refused or Unhealthy.
 	Reason string `json:"reason"`
-	// Time is when the limit was set.
+	// Time is when the limit was set, or last moved replicas.
 	Time metav1.Time `json:"time"`
 }

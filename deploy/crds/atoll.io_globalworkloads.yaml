@@ -202,6 +202,9 @@ spec:
                   value are placed, and failed over, first.
                 maxLength: 253
                 type: string
+                x-kubernetes-validations:
+                - message: the system classes are for a cluster's own components
+                  rule: '!self.startsWith(''system-'')'
               regionPreference:
                 description: RegionPreference lists the regions that may be used,
                   best first. Empty means any.

@@ -988,7 +988,7 @@ spec:
                       format: int32
                       type: integer
                     time:
-                      description: Time is when the limit was set.
+                      description: Time is when the limit was set, or last moved replicas.
                       format: date-time
                       type: string
                   required:

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
@@ -45,4 +46,19 @@ func TestABudgetIsSpentWhereThereArePrices(t *testing.T) {
 	w.settle()
 	w.assertShares("web", placement.Shares{"b": 3})
 	w.assertWaits("web", v1alpha1.ReasonQuotaExceeded, "the monthly budget")
+}
+
+func TestAPausedRolloutCountsItsLargerRevision(t *testing.T) {
+	w := newWorld(t, []int64{100})
+	w.quota(v1alpha1.FleetQuotaSpec{Hard: cpus(8)})
+	paused := decision.Rollout{Stages: []decision.Stage{{Name: "canary"}}, Paused: true}
+	w.want("web", 2, 4, 0, anywhere).Rollout = paused
+	w.settle()
+	d := w.want("web", 8, 1, 0, anywhere)
+	d.Rollout = paused
+	w.settle()
+	w.assertShares("web", placement.Shares{"a": 2})
+	d.Rollout.Paused = false
+	w.settle()
+	w.assertShares("web", placement.Shares{"a": 8})
 }

@@ -94,6 +94,8 @@ type Ruling struct {
 	Revisit time.Time
 
 	now time.Time
+	// troubles are those that this very ruling has seen.
+	troubles map[string]trouble
 }
 
 func (r *Ruling) revisitAt(t time.Time) {
@@ -156,11 +158,18 @@ func (a *Arbiter) Priority(demand *source.Demand, binding *v1alpha1.ResourceBind
 // Review takes in a binding as it is stored, or with nil that there is none. It
 // reports whether a parked demand may now have its turn.
 func (a *Arbiter) Review(key types.NamespacedName, binding *v1alpha1.ResourceBinding) (turn bool) {
-	if binding == nil {
-		turn = a.books.get(key) != nil // It may have had quota or a nomination, which the ledger knows nothing of.
+	booked := cmp.Or(a.books.get(key), &v1alpha1.ResourceBindingSpec{})
+	switch {
+	case binding == nil:
+		turn = len(booked.Clusters) > 0 || booked.Nomination != nil // The ledger knows nothing of quota and bars.
 		a.Ledger.Set(key, capacity.Claim{})
 		a.books.set(key, nil)
 		delete(a.memos, key)
+	case booked.Nomination != nil && (binding.Spec.Released || binding.DeletionTimestamp != nil):
+		// No ruling is to come that would end its nomination.
+		spec := binding.Spec
+		spec.Nomination, turn = nil, true
+		a.Charge(key, &spec)
 	}
 	return a.returning.leave(key, binding) || turn
 }

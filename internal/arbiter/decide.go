@@ -16,6 +16,9 @@ import (
 // or the quota is not let in: the previous one goes on being scaled and failed over.
 func (a *Arbiter) decide(r *Ruling) {
 	d, wanted, held := r.Demand, sizeOf(r.Demand), sizeIn(&r.Spec)
+	if len(d.Rollout.Stages) > 0 && len(r.Spec.Clusters) > 0 && (r.Spec.Rollout != nil || r.Spec.Revision != d.Manifest.Revision) {
+		wanted = wanted.atLeast(held) // Until the last stage, a new replica may be of either revision.
+	}
 	a.reviewLimits(r, held)
 	s := a.snapshot(r, wanted)
 	s.Revision, s.Demand.Resized = d.Manifest.Revision, r.Spec.Revision != "" && wanted.outgrows(held, r.Spec.Clusters)

@@ -42,8 +42,8 @@ func (a *Arbiter) giveWay(r *Ruling, priority int32) {
 				continue
 			}
 			e := victim.Eviction
-			// It may have become more urgent, or another object, since it was chosen.
-			if priority >= nominee.Priority || !preemptible(&r.Spec, r.Demand, e.Cluster) || e.Time.Before(&r.Binding.CreationTimestamp) {
+			// It may have become more urgent, or another object, since it was chosen; or that was too long ago.
+			if priority >= nominee.Priority || !preemptible(&r.Spec, r.Demand, e.Cluster) || e.Time.Before(&r.Binding.CreationTimestamp) || r.now.Sub(e.Time.Time) > evictionLife {
 				e.Replicas, e.Pods = 0, nil
 			}
 			e.Replicas, e.Time = shrink(&r.Spec, e), stamp(r.now)

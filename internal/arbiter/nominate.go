@@ -23,18 +23,25 @@ const (
 	searchPause = time.Second
 	// bindWait is how long a nomination outlasts its placement, if its pods do not show.
 	bindWait = 30 * time.Second
+	// barLife is how long a nomination keeps less urgent work out of its clusters.
+	barLife = 2 * time.Minute
 	// nominationRecheck notices a pod that should have gone and has not.
 	nominationRecheck = 15 * time.Second
 )
 
 // barForNominees keeps a demand from growing where room is being freed for a more
 // urgent one. Holding the very nodes is not enough, since kube-scheduler picks the nodes.
+// It costs others dearly, so it takes the right to preempt, and does not outwait a slow pod.
 func (a *Arbiter) barForNominees(r *Ruling, s *snapshot) {
 	for key, nominee := range a.books.read(a.books.nominees) {
-		if key != r.Key && nominee.Priority > r.Spec.Priority {
-			for _, cluster := range nominee.Nomination.Clusters {
-				s.barred[cluster] = "room is being freed for more urgent work"
-			}
+		demand, _ := a.Catalog.Demand(key)
+		end := nominee.Nomination.Time.Add(barLife)
+		if nominee.Priority <= r.Spec.Priority || key == r.Key || demand == nil || !r.now.Before(end) || !quota.Grants(a.Hub.Quotas.In(key.Namespace), demand.PriorityClassName) {
+			continue
+		}
+		r.revisitAt(end)
+		for _, cluster := range nominee.Nomination.Clusters {
+			s.barred[cluster] = "room is being freed for more urgent work"
 		}
 	}
 }

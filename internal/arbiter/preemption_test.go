@@ -81,6 +81,19 @@ func TestWhenNothingIsPreempted(t *testing.T) {
 		"the victim is suspended":   {prepare: func(w *world) { w.demands[keyOf("batch")].Suspend.DeliveryTo = []string{"a"} }},
 		"the budget is too small":   {prepare: budget(2)},
 		"the budget is just enough": {prepare: budget(3), evicted: 3},
+		"the victim's copy cannot be written": {prepare: func(w *world) {
+			at := placed{keyOf("batch"), "a"}
+			seen := w.posts[at]
+			seen.State = v1alpha1.CopyRenderFailed
+			w.posts[at] = seen
+			w.rule("urgent")
+			delete(w.demands, keyOf("urgent"))
+		}},
+		"nothing is known of the victim's readiness": {prepare: func(w *world) {
+			budget(2)(w)
+			clear(w.posts)
+			w.rule("urgent")
+		}},
 		"it is over quota": {prepare: func(w *world) {
 			w.quota(v1alpha1.FleetQuotaSpec{Hard: cpus(10), AllowedPriorityClasses: []string{"p10"}})
 		}},
@@ -145,6 +158,33 @@ func TestRoomThatIsFreedBitByBitIsKeptForTheUrgent(t *testing.T) {
 	w.settle()
 	w.assertShares("large", placement.Shares{"a": 1})
 	w.assertEvicted(0)
+}
+
+func TestANominationBarsOthersOnlyWithAGrantAndForAWhile(t *testing.T) {
+	for name, lift := range map[string]func(*world){
+		"time passes":          func(w *world) { w.now = w.now.Add(barLife) },
+		"the grant is revoked": func(w *world) { w.grant() },
+		"it is released": func(w *world) {
+			binding := w.Hub.Bindings.Get(keyOf("urgent")).DeepCopy()
+			binding.Spec.Released = true
+			w.Review(keyOf("urgent"), binding)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, []int64{4, 1})
+			w.grant("p10")
+			w.want("batch", 2, 2, 0, anywhere)
+			w.settle()
+			w.want("urgent", 1, 4, 10, anywhere)
+			w.want("small", 1, 1, 0, anywhere)
+			w.rule("urgent")
+			w.rule("small")
+			w.assertWaits("small", v1alpha1.ReasonInsufficientCapacity, "more urgent work")
+			lift(w)
+			w.rule("small")
+			w.assertShares("small", placement.Shares{"a": 1})
+		})
+	}
 }
 
 func TestFailoverPreemptsOnlyAfterALongerOutageOfAMinority(t *testing.T) {

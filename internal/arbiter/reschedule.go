@@ -72,7 +72,7 @@ func (a *Arbiter) reviewLimits(r *Ruling, z size) {
 			limits = append(limits, v1alpha1.Limit{Cluster: name, Replicas: t.runs, Reason: t.reason, Time: stamp(r.now)})
 		}
 	}
-	if len(troubles) > 0 || a.memos[r.Key] != nil {
+	if r.troubles = troubles; len(troubles) > 0 || a.memos[r.Key] != nil {
 		a.memo(r.Key).troubles = troubles
 	}
 
@@ -82,7 +82,10 @@ func (a *Arbiter) reviewLimits(r *Ruling, z size) {
 		if r.now.Before(end) {
 			r.revisitAt(end)
 		}
-		return !enabled || len(troubles) == 0 && !r.now.Before(end) || r.Spec.Revision != r.Demand.Manifest.Revision && len(troubles) == 0
+		if left, _ := r.Spec.Assignment(limit.Cluster); left.Remove {
+			return false
+		}
+		return !enabled || len(troubles) == 0 && (!r.now.Before(end) || r.Spec.Revision != r.Demand.Manifest.Revision)
 	})
 }
 
@@ -104,7 +107,9 @@ func (a *Arbiter) troubleIn(r *Ruling, z size, assignment v1alpha1.Assignment, s
 		t.runs = min(t.runs, 1)
 	}
 	// What runs once may be taken back for as long as none of its pods has run.
-	untouched := r.Spec.Once && t.runs == 0 && !seen.Progressed && podsAreTraceable(r.Spec.Target)
+	unsent := seen.State == v1alpha1.CopyRefused && !seen.Started && !slices.Contains(r.Spec.StartedIn, state.Name)
+	idle := seen.State == v1alpha1.CopyProgressing && seen.Status != "" && !seen.Progressed
+	untouched := r.Spec.Once && t.runs == 0 && (unsent || idle) && podsAreTraceable(r.Spec.Target)
 
 	switch short := t.runs < assignment.Replicas; {
 	case (r.Demand.Anchored || r.Spec.Once) && !untouched:
@@ -147,9 +152,26 @@ func limitOn(limits []v1alpha1.Limit, cluster string) int {
 	return slices.IndexFunc(limits, func(limit v1alpha1.Limit) bool { return limit.Cluster == cluster })
 }
 
+// capOn returns the largest share that a member may have, or nil. A limit takes
+// replicas away only on present evidence: they may have started since it was set.
+func capOn(r *Ruling, cluster string) *int32 {
+	at := limitOn(r.Spec.Limits, cluster)
+	if at < 0 {
+		return nil
+	}
+	if _, seen := r.troubles[cluster]; seen {
+		return new(r.Spec.Limits[at].Replicas)
+	}
+	held, _ := r.Spec.Assignment(cluster)
+	return new(max(held.Replicas, r.Spec.Limits[at].Replicas))
+}
+
 // takenBack reports whether an object that runs once is to leave a member that never ran it.
 func takenBack(r *Ruling) bool {
-	return r.Spec.Once && slices.ContainsFunc(r.Spec.Clusters, func(a v1alpha1.Assignment) bool { return a.Replicas > 0 && limitOn(r.Spec.Limits, a.Name) >= 0 })
+	return r.Spec.Once && slices.ContainsFunc(r.Spec.Clusters, func(a v1alpha1.Assignment) bool {
+		most := capOn(r, a.Name)
+		return most != nil && *most < a.Replicas
+	})
 }
 
 // reschedule names a move that a limit has caused. What runs once breaks before
@@ -157,8 +179,9 @@ func takenBack(r *Ruling) bool {
 func reschedule(r *Ruling, next *v1alpha1.ResourceBindingSpec) {
 	var causes []string
 	before, after := sharesIn(&r.Spec), sharesIn(next)
-	for _, limit := range r.Spec.Limits {
+	for i, limit := range next.Limits {
 		if after[limit.Cluster] < before[limit.Cluster] && before[limit.Cluster] > limit.Replicas {
+			next.Limits[i].Time = stamp(r.now)
 			causes = append(causes, fmt.Sprintf("%s in %s", strings.ToLower(limit.Reason), limit.Cluster))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/delivery"
 	"github.com/atoll-fleet/atoll/internal/interpreter"
 	"github.com/atoll-fleet/atoll/internal/placement"
 )
@@ -66,19 +67,50 @@ func TestWhatIsNotRescheduled(t *testing.T) {
 	}
 }
 
-func TestAJobThatNeverRanIsRemovedBeforeItIsPlacedAgain(t *testing.T) {
-	w := newWorld(t, []int64{10}, []int64{10})
+// stuckJob returns a Job that has waited long in a, and whose only other member has just been emptied.
+func stuckJob(t *testing.T) *world {
+	w := newWorld(t, []int64{10}, []int64{1})
+	filler := w.want("filler", 1, 1, 0, v1alpha1.Placement{ClusterNames: []string{"b"}})
 	w.clusters["a"].rejects["job"] = true
 	d := w.want("job", 1, 1, 0, inOrder)
 	d.Target.APIVersion, d.Target.Kind = "batch/v1", "Job"
 	d.Needs.Division, d.Needs.Once, d.Anchored = interpreter.Indivisible, true, true
 	w.settle()
+	w.after(time.Minute)
+	w.after(time.Hour)
 	w.assertShares("job", placement.Shares{"a": 1})
-	w.now = w.now.Add(time.Minute)
+	filler.Replicas = 0
+	w.rule("filler")
+	w.rule("filler")
+	w.act()
+	return w
+}
+
+func TestAJobThatNeverRanIsRemovedBeforeItIsPlacedAgain(t *testing.T) {
+	w := stuckJob(t)
+	w.ruleAll()
+	w.now = w.now.Add(time.Hour)
 	w.ruleAll()
 	w.assertShares("job", placement.Shares{})
 	w.settle()
 	w.assertShares("job", placement.Shares{"b": 1})
+}
+
+func TestAJobThatMayHaveRunIsNotTakenBack(t *testing.T) {
+	for name, change := range map[string]func(*delivery.Observation){
+		"nothing is known of it": func(seen *delivery.Observation) { *seen = delivery.Observation{} },
+		"a pod has ended":        func(seen *delivery.Observation) { seen.Progressed = true },
+		"an edit is refused":     func(seen *delivery.Observation) { seen.State = v1alpha1.CopyRefused },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, at := stuckJob(t), placed{keyOf("job"), "a"}
+			seen := w.posts[at]
+			change(&seen)
+			w.posts[at] = seen
+			w.ruleAll()
+			w.assertShares("job", placement.Shares{"a": 1})
+		})
+	}
 }
 
 func TestSuspendedSchedulingKeepsEveryShare(t *testing.T) {

@@ -38,6 +38,9 @@ func preemptible(spec *v1alpha1.ResourceBindingSpec, demand *source.Demand, clus
 		!spec.Released && spec.Finished == nil && spec.ReplicaOwner != v1alpha1.ReplicasByMember
 }
 
+// unwritable are the states of a copy whose count would not fall.
+var unwritable = []v1alpha1.CopyState{v1alpha1.CopyRenderFailed, v1alpha1.CopyRefused, v1alpha1.CopyHeld, v1alpha1.CopyConflict}
+
 // rivals are those from which one demand may take.
 type rivals struct {
 	*Arbiter
@@ -80,7 +83,7 @@ func newRivals(a *Arbiter, r *Ruling, mayPreempt bool) *rivals {
 func (rs *rivals) in(cluster string, survey *capacity.Survey) (victims []*placement.Victim) {
 	for _, v := range rs.all {
 		assignment, _ := v.spec.Assignment(cluster)
-		if assignment.Running() == 0 || !preemptible(v.spec, v.demand, cluster) {
+		if assignment.Running() == 0 || !preemptible(v.spec, v.demand, cluster) || slices.Contains(unwritable, rs.Copies.Get(v.key, cluster).State) {
 			continue
 		}
 		occupants, _ := survey.Occupants(v.key, OwnerOf(v.spec.Target))
@@ -88,7 +91,11 @@ func (rs *rivals) in(cluster string, survey *capacity.Survey) (victims []*placem
 		var replicas, ready int32
 		for _, lost := range v.loses(cluster) {
 			budgets = append(budgets, rs.budgets.of(v, lost.Name)...)
-			replicas, ready = replicas+lost.Running(), ready+rs.Copies.Get(v.key, lost.Name).Ready
+			seen := rs.Copies.Get(v.key, lost.Name)
+			if seen.Status == "" {
+				seen.Ready = lost.Running() // Unknown is not unready.
+			}
+			replicas, ready = replicas+lost.Running(), ready+seen.Ready
 		}
 		budgets = append(budgets, rs.budgets.of(v, "")...)
 		enlist := func(replicas, disrupts int32, occupants ...capacity.Occupant) {

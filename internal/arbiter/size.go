@@ -3,6 +3,8 @@ package arbiter
 import (
 	"slices"
 
+	quotav1 "k8s.io/apiserver/pkg/quota/v1"
+
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/source"
@@ -78,6 +80,27 @@ func (z size) pods(cluster string) (count int32) {
 		count += c.Replicas
 	}
 	return count
+}
+
+// atLeast returns the size with each request raised to another's.
+func (z size) atLeast(other size) size {
+	if z.whole || other.whole {
+		return z
+	}
+	larger := func(cluster string) []v1alpha1.Component {
+		c := *z.components(cluster)[0].DeepCopy()
+		if requests := other.components(cluster)[0].Requirements.Requests; len(requests) > 0 {
+			c.Requirements.Requests = quotav1.Max(c.Requirements.Requests, requests)
+		}
+		return []v1alpha1.Component{c}
+	}
+	overridden := map[string][]v1alpha1.Component{}
+	for _, clusters := range []map[string][]v1alpha1.Component{z.overridden, other.overridden} {
+		for cluster := range clusters {
+			overridden[cluster] = larger(cluster)
+		}
+	}
+	return newSize(false, larger(""), overridden)
 }
 
 // outgrows reports whether a replica may no longer fit where it is. A whole

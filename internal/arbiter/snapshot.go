@@ -63,9 +63,7 @@ func (a *Arbiter) snapshot(r *Ruling, z size) *snapshot {
 func (a *Arbiter) member(r *Ruling, s *snapshot, state *members.State) decision.Member {
 	m, pods := decision.Member{Cluster: ClusterOf(state), Outages: state.Outages}, s.size.in(state.Name)
 	m.Price, m.Charge = capacity.Price(pods, state.Registration.Spec.Cost), s.charges(state.Name, state.Registration.Spec.Cost)
-	if at := limitOn(r.Spec.Limits, state.Name); at >= 0 {
-		m.Cap = new(r.Spec.Limits[at].Replicas)
-	}
+	m.Cap = capOn(r, state.Name)
 	if !state.Healthy {
 		m.Since = state.Since
 		return m

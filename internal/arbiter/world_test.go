@@ -312,7 +312,7 @@ func (w *world) bind(c *cluster, binding *v1alpha1.ResourceBinding, a v1alpha1.A
 			seen.Ready++
 		}
 	}
-	switch seen.Serving = seen.Ready; {
+	switch seen.Serving, seen.Status = seen.Ready, "{}"; {
 	case a.Remove:
 		seen.State = v1alpha1.CopyRemoved
 	case seen.Ready == a.Running():

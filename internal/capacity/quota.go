@@ -144,7 +144,7 @@ func (l quotaLimiter) governs(namespace string) bool { return len(l.quotas.items
 
 func (l quotaLimiter) allowances(namespace string, shape *Shape) (all []allowance) {
 	for i := range l.quotas.items[namespace] {
-		q := &l.quotas.items[namespace][i]
+		q := new(l.quotas.items[namespace][i]) // An allowance outlives the lock, and the shelf is rewritten in place.
 		if !q.covers(shape.scope) {
 			continue
 		}

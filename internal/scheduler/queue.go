@@ -77,6 +77,9 @@ func (q *queue) addAt(key types.NamespacedName, at time.Time) {
 // park adds the key that was last handed out at the next sweep, unless it is handed out before then.
 func (q *queue) park(key types.NamespacedName) { q.update(func() { q.parked[key] = q.current }) }
 
+// unpark undoes park.
+func (q *queue) unpark(key types.NamespacedName) { q.update(func() { delete(q.parked, key) }) }
+
 // sweep says that what the parked keys wait for may have come about.
 func (q *queue) sweep() { q.update(func() { q.sweepDue, q.sweeps = true, q.sweeps+1 }) }
 

@@ -152,6 +152,7 @@ func (s *Scheduler) Run(ctx context.Context) {
 		finish := func(err error) {
 			if err != nil {
 				work.LogRetry(ctx, err, s.backoff.NumRequeues(key), "queue", "scheduler", "key", key)
+				s.queue.unpark(key) // Or the room that it has just given back would wake it.
 				s.queue.addAt(key, time.Now().Add(s.backoff.When(key)))
 			} else {
 				s.backoff.Forget(key)

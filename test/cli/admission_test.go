@@ -64,6 +64,7 @@ func TestBadWorkloadsAreRefusedWithTheFieldNamed(t *testing.T) {
 		pod("readinessProbe: {httpGet: {port: 4294967297}}", ""):   "readinessProbe.httpGet.port",
 		"image: x, clusterSelector: {matchLabels: {k: not valid}}": "spec.clusterSelector.matchLabels",
 		"image: x, clusterSelector: {matchLabels: {not valid: v}}": "spec.clusterSelector.matchLabels",
+		"image: x, priorityClassName: system-node-critical":        "spec.priorityClassName",
 		"template: {spec: {priorityClassName: system-node-critical, containers: [{name: c, image: x}]}}": "spec.template.spec.priorityClassName",
 		"image: x, clusterSelector: {matchExpressions: [{key: k, operator: In}]}":                        "spec.clusterSelector.matchExpressions",
 	} {
