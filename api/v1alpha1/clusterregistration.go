@@ -47,7 +47,7 @@ func (r *ClusterRegistration) SelectorLabels() map[string]string {
 
 // ClusterRegistrationSpec says where a member is and how to reach it.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.kubeconfigSecretRef) != has(self.tunnel)",message="exactly one of kubeconfigSecretRef and tunnel must be set"
+// +kubebuilder:validation:XValidation:rule="has(self.kubeconfigSecretRef) != has(self.tunnel)",message="exactly one of kubeconfigSecretRef and tunnel must be set",fieldPath=".kubeconfigSecretRef"
 type ClusterRegistrationSpec struct {
 	// Region is what a workload's regionPreference refers to.
 	// +kubebuilder:validation:MinLength=1

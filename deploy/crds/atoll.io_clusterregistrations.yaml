@@ -193,7 +193,8 @@ spec:
             - region
             type: object
             x-kubernetes-validations:
-            - message: exactly one of kubeconfigSecretRef and tunnel must be set
+            - fieldPath: .kubeconfigSecretRef
+              message: exactly one of kubeconfigSecretRef and tunnel must be set
               rule: has(self.kubeconfigSecretRef) != has(self.tunnel)
           status:
             description: |-
