@@ -16,8 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/pager"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -168,19 +170,27 @@ func (in SnapshotInputs) saveObjects(ctx context.Context, s *snapshot.Snapshot, 
 		if cached || !wanted {
 			continue
 		}
-		resource := in.Hub.Dynamic.Resource(kind.GroupVersion().WithResource(k.Plural))
-		pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) { return resource.List(ctx, options) })
-		if err := pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-			if object, ok := item.(*unstructured.Unstructured); ok {
-				in.saveObject(s, object, scripted)
-			}
-			return nil
-		}); err != nil {
-			return apierrors.NewInternalError(fmt.Errorf("listing %s: %w", k.Plural, err))
-		}
-		s.Kinds[i].Listed = true
+		listKind(ctx, in.Hub.Dynamic, s, &s.Kinds[i], func(object *unstructured.Unstructured) { in.saveObject(s, object, scripted) })
 	}
-	return nil
+	return ctx.Err()
+}
+
+// listKind has all of a kind's objects saved, or none. One kind's broken webhook must not take what-if with it.
+func listKind(ctx context.Context, from dynamic.Interface, s *snapshot.Snapshot, k *snapshot.Kind, save func(*unstructured.Unstructured)) {
+	resource, others := from.Resource(k.GroupVersionKind().GroupVersion().WithResource(k.Plural)), len(s.Objects)
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return resource.List(ctx, options)
+	})
+	err := pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
+		if object, ok := item.(*unstructured.Unstructured); ok {
+			save(object)
+		}
+		return nil
+	})
+	if k.Listed, k.Unreadable = err == nil, err != nil; k.Unreadable {
+		s.Objects = s.Objects[:others]
+		log.FromContext(ctx).Error(err, "Leaving a kind out of a snapshot", "kind", snapshot.KindID(k.GroupVersionKind()))
+	}
 }
 
 // saveObject leaves out what is going, and the hub's own workings unless they are placed.
@@ -256,6 +266,8 @@ func restrict(ctx context.Context, s *snapshot.Snapshot, rights caller.Rights) (
 		}
 		return allowed
 	}
-	s.Restrict(func(kind schema.GroupVersionKind, namespace string) bool { return ask(kind, "") || ask(kind, namespace) })
+	s.Restrict(func(kind schema.GroupVersionKind, namespace string) bool {
+		return ask(kind, "") || ask(kind, namespace)
+	})
 	return failure
 }

@@ -72,10 +72,16 @@ workloads, it holds those that you may list.`,
 		} else if err = os.WriteFile(args[0], data, 0o600); err == nil {
 			progress(streams).Printf("Saved %s and %s to %s", status.Count(len(s.Members), "cluster"), status.Count(len(s.Bindings), "binding"), args[0])
 		}
-		if err == nil && s.Partial {
+		if err != nil {
+			return err
+		}
+		if s.Partial {
 			progress(streams).Print("It holds only the workloads that you may list, and the room that the others take")
 		}
-		return err
+		for _, gap := range s.Gaps() {
+			progress(streams).Printf("It is partial: %s", gap)
+		}
+		return nil
 	}
 	return cmd
 }

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/interpreter"
+	"github.com/atoll-fleet/atoll/internal/render"
 	"github.com/atoll-fleet/atoll/internal/source"
 )
 
@@ -37,6 +37,7 @@ type Reading struct {
 	Components        []v1alpha1.Component `json:"components,omitempty"`
 	PodLabels         []map[string]string  `json:"podLabels,omitempty"`
 	PriorityClassName string               `json:"priorityClassName,omitempty"`
+	NeverPreempts     bool                 `json:"neverPreempts,omitempty"`
 	Stateful          bool                 `json:"stateful,omitempty"`
 	Once              bool                 `json:"once,omitempty"`
 	Dependencies      []Dependency         `json:"dependencies,omitempty"`
@@ -85,7 +86,7 @@ func NewObject(object *unstructured.Unstructured, kind interpreter.Interpreter, 
 	if name == "GlobalWorkload."+v1alpha1.GroupVersion.Group {
 		spec, _, _ := unstructured.NestedMap(object.Object, "spec") // The schema has vouched for it.
 		if template, has := spec["template"]; has {
-			spec["template"] = blank("/spec/template", template)
+			spec["template"] = blank(neededOfOthers, "/spec/template", template)
 		}
 		o.Content.Object["spec"] = spec
 		return o
@@ -100,7 +101,7 @@ func NewObject(object *unstructured.Unstructured, kind interpreter.Interpreter, 
 	case err != nil:
 		return o
 	case slices.Contains(templated, name) && !scripted:
-		o.Reading, o.Content.Object["spec"] = nil, blank("/spec", manifest.Object["spec"])
+		o.Reading, o.Content.Object["spec"] = nil, blank(neededOf(name == "Pod"), "/spec", manifest.Object["spec"])
 		return o
 	case name == "Service":
 		selector, _, _ := unstructured.NestedFieldCopy(object.Object, "spec", "selector")
@@ -113,7 +114,8 @@ func NewObject(object *unstructured.Unstructured, kind interpreter.Interpreter, 
 	if needsErr == nil && err == nil {
 		o.Reading = &Reading{
 			Division: divisions[needs.Division], Components: needs.Components, PodLabels: needs.PodLabels,
-			PriorityClassName: needs.PriorityClassName, Stateful: needs.Stateful, Once: needs.Once, Overridden: demand.Overridden,
+			PriorityClassName: needs.PriorityClassName, NeverPreempts: render.NeverPreempts(manifest),
+			Stateful: needs.Stateful, Once: needs.Once, Overridden: demand.Overridden,
 		}
 		for _, d := range dependencies {
 			o.Reading.Dependencies = append(o.Reading.Dependencies, Dependency(d))
@@ -132,8 +134,11 @@ func metadataOf(object *unstructured.Unstructured) *unstructured.Unstructured {
 	kept.SetCreationTimestamp(object.GetCreationTimestamp())
 	kept.SetLabels(object.GetLabels())
 	annotations := object.GetAnnotations()
-	if maps.DeleteFunc(annotations, func(key, _ string) bool { return !slices.Contains(directives, key) }); len(annotations) > 0 {
-		kept.SetAnnotations(annotations)
+	for key := range annotations {
+		if !slices.Contains(directives, key) {
+			annotations[key] = "" // The key stays, since an override's patch may count on it.
+		}
 	}
+	kept.SetAnnotations(annotations)
 	return kept
 }

@@ -58,7 +58,10 @@ func (s *Snapshot) Restrict(sees Sight) {
 	for i, p := range s.Policies {
 		if p.Namespace == "" {
 			s.Policies[i] = p.selecting(slices.DeleteFunc(slices.Clone(p.Selectors()), func(selector v1alpha1.ResourceSelector) bool {
-				return selector.Namespace != "" && !open(selector.Namespace) || selector.Name != "" && !names.Has(selector.Name)
+				if selector.Namespace != "" {
+					return !open(selector.Namespace)
+				}
+				return selector.Name != "" && !names.Has(selector.Name)
 			}))
 		}
 	}

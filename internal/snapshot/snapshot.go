@@ -70,6 +70,8 @@ type Kind struct {
 	Subresources *apiextensionsv1.CustomResourceSubresources `json:"subresources,omitempty"`
 	// Listed is set when the snapshot has its objects.
 	Listed bool `json:"listed,omitempty"`
+	// Unreadable is set when it should have them, but the hub failed to list them.
+	Unreadable bool `json:"unreadable,omitempty"`
 }
 
 // GroupVersionKind returns which kind it is.
@@ -101,6 +103,16 @@ func (s *Snapshot) FindKind(kind schema.GroupVersionKind) *Kind {
 		return &s.Kinds[at]
 	}
 	return nil
+}
+
+// Gaps says of each unreadable kind that it is missing.
+func (s *Snapshot) Gaps() (notes []string) {
+	for _, k := range s.Kinds {
+		if k.Unreadable {
+			notes = append(notes, "the hub could not list "+KindID(k.GroupVersionKind())+", so those objects are left out: the manager's log says why")
+		}
+	}
+	return notes
 }
 
 // Member is a registered cluster.

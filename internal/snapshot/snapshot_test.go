@@ -105,15 +105,19 @@ const (
 		priorityClassName: high, runtimeClassName: vm, activeDeadlineSeconds: 9, hostNetwork: true, restartPolicy: Never, serviceAccountName: robot,
 		nodeSelector: {example.com/disk: ssd}, tolerations: [{key: gpu, operator: Exists}], overhead: {cpu: 10m}, imagePullSecrets: [{name: pull}],
 		resources: {limits: {memory: 1Gi}}, hostAliases: [{ip: hunter2}], securityContext: {runAsUser: 7654321},
-		affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: rack, labelSelector: {matchLabels: {app: a}}}]}},
+		affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [
+			{matchExpressions: [{key: disk, operator: In, values: [ssd]}], matchFields: [{key: metadata.name, operator: NotIn, values: [old]}]}]}},
+			podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: rack, labelSelector: {matchLabels: {app: a}}}]}},
 		topologySpreadConstraints: [{topologyKey: zone, maxSkew: 2, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: a}}}],
 		initContainers: [{name: side, restartPolicy: Always, command: [hunter2], resources: {requests: {cpu: 1}}}],
 		containers: [{
 			name: main, image: "web:1", args: [hunter2], ports: [{containerPort: 80}], resources: {limits: {example.com/gpu: 1}},
-			env: [{name: A, value: hunter2}, {name: B, valueFrom: {secretKeyRef: {name: db, key: k}}}], envFrom: [{configMapRef: {name: settings}}],
+			env: [{name: A, value: hunter2}, {name: M, valueFrom: {resourceFieldRef: {divisor: 1Mi}}}, {name: B, valueFrom: {secretKeyRef: {name: db, key: k}}}], envFrom: [{configMapRef: {name: settings}}],
 			livenessProbe: {httpGet: {port: http, path: hunter2, httpHeaders: [{name: Authorization, value: hunter2}]}},
 			lifecycle: {preStop: {exec: {command: [hunter2]}}}}],
 		volumes: [{name: a, persistentVolumeClaim: {claimName: data}}, {name: b, emptyDir: {sizeLimit: 1Gi}}, {name: c, gitRepo: {repository: hunter2}},
+			{name: e, projected: {sources: [{secret: {name: tls}}, {downwardAPI: {items: [{resourceFieldRef: {divisor: 1m}}]}}]}},
+			{name: f, configMap: {name: files}}, {name: g, secret: {secretName: keys}},
 			{name: d, csi: {driver: d, volumeAttributes: {password: hunter2}, nodePublishSecretRef: {name: csi}}}]}`
 	template = `template: {metadata: {labels: {app: a}, annotations: {token: hunter2}}, spec: ` + pod + `}`
 )
@@ -206,6 +210,27 @@ func TestAnOverrideLosesItsSecretsAndStillSetsTheSize(t *testing.T) {
 	}
 }
 
+func TestNoFieldHidesASecretBelowIt(t *testing.T) {
+	const secret = `{key: {password: hunter2}, list: [{password: hunter2}]}`
+	var spec v1alpha1.OverridePolicySpec
+	patches := []string{`{spec: {serviceAccount: hunter2, imagePullSecrets: [{password: hunter2}], values: {db: {replicas: {password: hunter2}, tolerations: [{password: hunter2}]}}}}`}
+	for _, fields := range []string{
+		"serviceAccount: %s", "imagePullSecrets: [%s]", "replicas: %s", "parallelism: %s", "nodeSelector: %s", "tolerations: [%s]", "resources: {limits: %s}",
+		"affinity: %s", "topologySpreadConstraints: [%s]", "overhead: %s", "selector: {matchLabels: %s}", "volumeClaimTemplates: [{spec: %s}]",
+		"containers: [{image: %s, ports: [%s], envFrom: [%s], env: [{valueFrom: %s}]}]", "volumes: [{secret: %s, configMap: %s, projected: %s, csi: {secretRef: %s}}]",
+	} {
+		fields = strings.ReplaceAll(fields, "%s", secret)
+		patches = append(patches, "{spec: {"+fields+", template: {metadata: {labels: "+secret+"}, spec: {"+fields+"}}}}")
+	}
+	must(t, yaml.UnmarshalStrict([]byte("{resourceSelectors: [{apiVersion: example.com/v1, kind: Database}], rules: [{mergePatch: "+strings.Join(patches, "}, {mergePatch: ")+"}]}"), &spec))
+	assertNoSecret(t, Redact(&spec))
+
+	must(t, yaml.UnmarshalStrict([]byte("{resourceSelectors: [{apiVersion: v1, kind: Pod}], rules: [{mergePatch: {spec: {serviceAccount: robot}}}]}"), &spec))
+	if got := string(Redact(&spec).Rules[0].MergePatch.Raw); !strings.Contains(got, "robot") {
+		t.Errorf("a Pod's account is gone from %s", got)
+	}
+}
+
 func TestATenantSeesOnlyItsOwn(t *testing.T) {
 	s, err := Read(bytes.NewReader(released(t)))
 	must(t, err)
@@ -215,7 +240,7 @@ func TestATenantSeesOnlyItsOwn(t *testing.T) {
 	}
 
 	s.Policies = append(s.Policies, Policy{Kind: "ClusterPropagationPolicy", Name: "all", Propagation: &v1alpha1.PropagationPolicySpec{
-		ResourceSelectors: []v1alpha1.ResourceSelector{{Kind: "Job", Namespace: "shop"}, {Kind: "Job", Name: "checkout"}, {Kind: "Workflow"}},
+		ResourceSelectors: []v1alpha1.ResourceSelector{{Kind: "Job", Namespace: "shop"}, {Kind: "Job", Name: "checkout"}, {Kind: "Workflow"}, {Kind: "Job", Namespace: "lab", Name: "future"}},
 	}})
 	s.Restrict(func(_ schema.GroupVersionKind, namespace string) bool { return namespace == "lab" })
 	seen := written(t, s)
@@ -224,7 +249,7 @@ func TestATenantSeesOnlyItsOwn(t *testing.T) {
 			t.Errorf("the tenant sees %s", theirs)
 		}
 	}
-	if !s.Partial || len(s.Bindings) != 1 || !strings.Contains(seen, `"name":"batch"`) || !strings.Contains(seen, `"kind":"Workflow"`) {
+	if !s.Partial || len(s.Bindings) != 1 || !strings.Contains(seen, `"name":"batch"`) || !strings.Contains(seen, `"kind":"Workflow"`) || !strings.Contains(seen, "future") {
 		t.Errorf("the tenant lacks something: %s", seen)
 	}
 	if pods := func(text string) int { return strings.Count(text, `"node":`) }; pods(seen) != pods(whole) {

@@ -57,7 +57,9 @@ func (a *applier) admit(ctx context.Context, document manifest.Document, kind sn
 	if kind.Namespaced {
 		object.SetNamespace(cmp.Or(named.Namespace, a.namespace))
 	}
-	a.keepCount(object)
+	if err := errors.Join(a.keepCount(object, kind), a.keepSuspension(object)); err != nil {
+		return nil, document.Errorf("spec", "%w", err)
+	}
 	if kind.GroupVersionKind().Group != v1alpha1.GroupVersion.Group {
 		return object, nil
 	}
@@ -66,18 +68,6 @@ func (a *applier) admit(ctx context.Context, document manifest.Document, kind sn
 		return nil, document.Errorf("kind", "%w", err)
 	}
 	return object, s.enforce(ctx, document, object)
-}
-
-// keepCount gives an object that states no count the one on the hub, which an autoscaler may own.
-func (a *applier) keepCount(object *unstructured.Unstructured) {
-	at, exists := a.positions[snapshot.Object{Content: object}.Reference()]
-	spec, _ := object.Object["spec"].(map[string]any)
-	if !exists || spec == nil || spec["replicas"] != nil {
-		return
-	}
-	if count, found, _ := unstructured.NestedInt64(a.Objects[at].Content.Object, "spec", "replicas"); found {
-		spec["replicas"] = count
-	}
 }
 
 // crdSchema is that of one of Atoll's CRDs, made ready for use.

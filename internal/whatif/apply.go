@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -24,6 +23,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/manifest"
 	"github.com/atoll-fleet/atoll/internal/override"
 	"github.com/atoll-fleet/atoll/internal/placement"
+	"github.com/atoll-fleet/atoll/internal/render"
 	"github.com/atoll-fleet/atoll/internal/selection"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 )
@@ -66,19 +66,37 @@ func SelectedKinds(documents []manifest.Document) (ids []string) {
 	return ids
 }
 
+// turn is when a document is applied. Any other may be of a CRD's kind, and policies say which versions count.
+type turn int
+
+const (
+	definitions turn = iota
+	policies
+	others
+)
+
+func turnOf(kind string) turn {
+	switch kind {
+	case "CustomResourceDefinition":
+		return definitions
+	case "PropagationPolicy", "ClusterPropagationPolicy":
+		return policies
+	}
+	return others
+}
+
 func (a *applier) apply(ctx context.Context, documents []manifest.Document) error {
 	if len(documents) == 0 {
 		return errors.New("the files hold no object")
 	}
-	// CRDs go first, since any other document may be of their kinds.
 	var mistakes []error
-	for _, definitions := range []bool{true, false} {
+	for _, now := range []turn{definitions, policies, others} {
 		for _, document := range documents {
 			var head metav1.TypeMeta
 			if _, err := document.DecodeKnown(&head); err != nil {
 				return err
 			}
-			if definitions == (head.Kind == "CustomResourceDefinition") {
+			if turnOf(head.Kind) == now {
 				mistakes = append(mistakes, a.applyOne(ctx, document, head))
 			}
 		}
@@ -98,10 +116,33 @@ func (a *applier) applyOne(ctx context.Context, document manifest.Document, head
 	if err != nil {
 		return err
 	}
+	if placed := a.placedVersion(object); placed != head.APIVersion {
+		return document.Errorf("apiVersion", "%s %s is placed as %s, and only the hub can convert it: write it in that version", head.Kind, object.GetName(), placed)
+	}
 	if err := a.file(object); err != nil {
 		return document.Errorf("spec", "%s %s: %w", head.Kind, object.GetName(), err)
 	}
 	return nil
+}
+
+// placedVersion returns the apiVersion in which an object is selected or has been placed. That is its own if it can be.
+func (a *applier) placedVersion(object *unstructured.Unstructured) string {
+	own := object.GroupVersionKind()
+	bound := a.before.spec(render.BindingKey(snapshot.Object{Content: object}.Reference())).Source
+	for _, k := range a.Kinds {
+		if other := k.GroupVersionKind(); other.GroupKind() == own.GroupKind() && other != own &&
+			(bound.GroupVersionKind() == other || a.selects(other, object)) && !a.selects(own, object) {
+			return k.APIVersion
+		}
+	}
+	return object.GetAPIVersion()
+}
+
+func (a *applier) selects(kind schema.GroupVersionKind, object *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(a.Policies, func(p snapshot.Policy) bool {
+		selector, err := selection.Objects(p.Namespace, p.Selectors())
+		return p.Propagation != nil && err == nil && selector.Match(kind, object) > 0
+	})
 }
 
 // file puts an object where decisions look for it.
@@ -170,17 +211,16 @@ func (a *applier) fileObject(object *unstructured.Unstructured) {
 	object.SetUID(old.GetUID())
 	object.SetCreationTimestamp(old.GetCreationTimestamp())
 	object.SetGeneration(old.GetGeneration())
-	if annotations := old.GetAnnotations(); annotations != nil {
-		maps.Copy(annotations, object.GetAnnotations())
-		object.SetAnnotations(annotations)
-	}
+	a.keepAnnotations(object, old)
 	a.Objects[at] = filed
 }
 
+func (a *applier) findPolicy(kind, namespace, name string) int {
+	return slices.IndexFunc(a.Policies, func(p snapshot.Policy) bool { return p.Kind == kind && p.Namespace == namespace && p.Name == name })
+}
+
 func (a *applier) filePolicy(p snapshot.Policy) (old snapshot.Policy) {
-	at := slices.IndexFunc(a.Policies, func(other snapshot.Policy) bool {
-		return other.Kind == p.Kind && other.Namespace == p.Namespace && other.Name == p.Name
-	})
+	at := a.findPolicy(p.Kind, p.Namespace, p.Name)
 	if at < 0 {
 		a.Policies = append(a.Policies, p)
 		return old
@@ -203,7 +243,7 @@ func (a *applier) filePropagation(p *v1alpha1.PropagationPolicy) error {
 			a.notes = append(a.notes, about+refusal.Error())
 		case kind == nil:
 			a.notes = append(a.notes, about+"the hub does not serve that in "+s.APIVersion)
-		case !kind.Listed:
+		case !kind.Listed && !kind.Unreadable:
 			return fmt.Errorf("it selects %s, which the snapshot does not hold: take one with --kind %s.%s.%s", kind.Plural, kind.Plural, selected.Version, selected.Group)
 		}
 	}

@@ -81,7 +81,7 @@ func (c *catalog) refresh(ctx context.Context, patient bool) demands {
 		d = new(*d)
 		saved, before := c.objects[k], c.earlier[k]
 		if fresh[k] = d; saved.Reading != nil {
-			d.Overridden = saved.Reading.Overridden
+			d.Overridden, d.NeverPreempts = saved.Reading.Overridden, saved.Reading.NeverPreempts
 		}
 		switch {
 		case c.earlier == nil && saved.Revision != "":

@@ -15,7 +15,7 @@ import (
 // Basis is what every answer says of the snapshot behind it.
 type Basis struct {
 	Time metav1.Time `json:"time"`
-	// Partial is set when others' workloads were only load on the nodes.
+	// Partial is set when others' workloads were only load on the nodes, or the hub could not list a kind.
 	Partial bool `json:"partial"`
 	// Notes are what else the reader must know.
 	Notes []string `json:"notes,omitempty"`
@@ -23,8 +23,8 @@ type Basis struct {
 
 // basis is that of a world which has come from a snapshot.
 func (w *world) basis() Basis {
-	b := Basis{Time: w.origin.Time, Partial: w.origin.Partial}
-	if b.Partial {
+	b := Basis{Time: w.origin.Time, Notes: w.origin.Gaps()}
+	if b.Partial = w.origin.Partial || len(b.Notes) > 0; w.origin.Partial {
 		b.Notes = append(b.Notes, "workloads that you may not read were not simulated: they count as load that neither moves nor gives way")
 	}
 	moving := 0
@@ -62,7 +62,7 @@ const (
 	Resumed    Effect = "Resumed"
 	// Waiting is for what would not fit, or not be let in.
 	Waiting Effect = "Waiting"
-	// Pinned replicas stay in a lost cluster because they may not move.
+	// Pinned replicas are down with a lost cluster because they may not move, or may not be delivered.
 	Pinned Effect = "Pinned"
 	// LosesCopy is for a duplicate that has others.
 	LosesCopy Effect = "LosesCopy"
@@ -150,11 +150,13 @@ func (w *world) wanted(k key) int32 {
 }
 
 // missing counts the replicas that no healthy cluster has. One whole duplicate is enough.
-func (w *world) missing(k key) int32 {
+func (w *world) missing(k key) int32 { return w.shortfall(k, w.healthyShares(k)) }
+
+func (w *world) shortfall(k key, shares placement.Shares) int32 {
 	if d := w.demands[k]; w.spec(k).Finished != nil || valid(d) && d.FollowsOnly {
 		return 0
 	}
-	return int32(max(0, int64(w.wanted(k))-w.healthyShares(k).Total()))
+	return int32(max(0, int64(w.wanted(k))-shares.Total()))
 }
 
 func runsPods(spec *v1alpha1.ResourceBindingSpec) bool {

@@ -182,6 +182,8 @@ func find(s *snapshot.Snapshot, kind, namespace, name string) (ref v1alpha1.Obje
 		}
 	}
 	switch {
+	case slices.ContainsFunc(kinds, func(k snapshot.Kind) bool { return k.Unreadable }):
+		return ref, fmt.Errorf("the hub could not list the kind of %s: the manager's log says why", ref)
 	case !slices.ContainsFunc(kinds, func(k snapshot.Kind) bool { return k.Listed }):
 		return ref, fmt.Errorf("no policy selects %s, or any other %s", ref, ref.Kind)
 	case s.Partial:

@@ -1,9 +1,19 @@
 package whatif
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
+
+// workers are a custom kind in two versions, the policies for it, and last an object.
+var workers = []string{
+	object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "workers.example.com", `spec: {group: example.com, scope: Namespaced,
+		names: {kind: Worker, plural: workers}, versions: [{name: v1, served: true, subresources: {scale: {specReplicasPath: .spec.count}}}, {name: v2, served: true}]}`),
+	ours("ClusterPropagationPolicy", "crds", "resourceSelectors: [{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition}]"),
+	policy("example.com/v1", "Worker", "clusterNames: [a]"), object("example.com/v1", "Worker", "w", "spec: {count: 3, "+template("")+"}"),
+}
 
 func TestPlan(t *testing.T) {
 	const inA, mounting = "clusterNames: [a]", "volumes: [{name: v, configMap: {name: settings}}]"
@@ -15,12 +25,8 @@ func TestPlan(t *testing.T) {
 		policy("apps/v1", "Deployment", "rollout: {stages: [{name: first, clusterNames: [a], soak: 1h}]}"), overriding("env: [{name: A, value: secret}]"),
 		object("v1", "ConfigMap", "settings", "data: {a: secret}"), deployment("web", "replicas: 2", mounting), workload("api", 2, 1, ""),
 	}
-	crd := object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "workers.example.com", `spec: {group: example.com, scope: Namespaced,
-		names: {kind: Worker, plural: workers}, versions: [{name: v1, served: true, subresources: {scale: {specReplicasPath: .spec.count}}}]}`)
-	workers := []string{
-		crd, ours("ClusterPropagationPolicy", "crds", "resourceSelectors: [{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition}]"),
-		policy("example.com/v1", "Worker", inA), object("example.com/v1", "Worker", "w", "spec: {count: 3, "+template("")+"}"),
-	}
+	annotated := strings.Replace(deployment("web", "replicas: 2", ""), "name: web", "name: web, annotations: {team: secret}", 1)
+	meek := object("example.com/v1", "Worker", "w", "spec: {count: 1, "+template("priorityClassName: high, preemptionPolicy: Never")+"}")
 	for _, c := range []struct {
 		name             string
 		hub, files, want []string
@@ -56,6 +62,14 @@ func TestPlan(t *testing.T) {
 		{"a taint", shop[4:], []string{ours("ClusterRegistration", "a", "region: a, kubeconfigSecretRef: {name: a}, taints: [{key: k, effect: NoExecute}]")},
 			[]string{"api [Moved] [a:1 b:1] -> [b:2]"}},
 		{"a new kind", nil, workers, []string{"workers.example.com [Placed] [] -> [a:1 b:1]", "w [Placed] [] -> [a:3]"}},
+		{"a custom kind without a count keeps the hub's", workers, []string{strings.Replace(workers[3], "count: 3, ", "", 1)}, nil},
+		{"a custom kind can forgo preemption", slices.Concat(workers[:3], []string{mayPreempt, workload("batch", 8, 1, "clusterNames: [b]"), meek}),
+			[]string{policy("example.com/v1", "Worker", "clusterNames: [b]")}, []string{"w [Waiting] [a:1] -> [a:1], 0 missing: InsufficientCapacity"}},
+		{"a patch finds the annotations", []string{policy("apps/v1", "Deployment", ""), annotated},
+			[]string{overriding("clusterNames: [b], " + strings.Replace(cpu, "[", "[{op: add, path: /metadata/annotations/x, value: z}, ", 1))},
+			[]string{"web [Resized Overridden] [a:1 b:1] -> [a:1 b:1] in [b]"}},
+		{"a file can resume", []string{shop[4], workload("api", 2, 1, "suspend: {delivery: true}")}, []string{workload("api", 2, 1, "suspend: {delivery: false}")},
+			[]string{"api [Resumed] [a:1 b:1] -> [a:1 b:1]"}},
 		{"a custom kind moves without its spec", workers, []string{policy("example.com/v1", "Worker", "clusterNames: [b]")}, []string{"w [Moved] [a:3] -> [b:3]"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -83,6 +97,32 @@ func TestPlanNamesMistakesAsTheHubWould(t *testing.T) {
 	} {
 		if _, err := Plan(t.Context(), s, documents(t, c[0]), "shop"); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%q gave %v, want %q", c[0], err, c[1])
+		}
+	}
+}
+
+func TestPlanKeepsASuspensionThatTheFileLacks(t *testing.T) {
+	const suspend = "suspend: {scheduling: true}"
+	api, web, placing := workload("api", 2, 1, ""), deployment("web", "", ""), policy("apps/v1", "Deployment", "")
+	for _, c := range []struct{ file, suspended, note string }{
+		{api, workload("api", 2, 1, suspend), "GlobalWorkload api is taken to keep the hub's spec.suspend"},
+		{placing, policy("apps/v1", "Deployment", suspend), "PropagationPolicy deployment is taken to keep the hub's spec.suspend"},
+		{web, strings.Replace(web, "name: web", "name: web, annotations: {atoll.io/hold: queue}", 1), "Deployment web is taken to keep the hub's annotation atoll.io/hold"},
+	} {
+		forecast, err := Plan(t.Context(), fleetOf(t, nodes{"a": {4}}, api, placing, web, c.suspended), documents(t, c.file), "shop")
+		must(t, err)
+		if assertChanges(t, forecast.Changes); !strings.Contains(fmt.Sprint(forecast.Notes), c.note) {
+			t.Errorf("the notes are %q, want %q", forecast.Notes, c.note)
+		}
+	}
+}
+
+func TestPlanNamesTheVersionToWrite(t *testing.T) {
+	other := strings.Replace(workers[3], "example.com/v1", "example.com/v2", 1)
+	for _, c := range []struct{ hub, files []string }{{workers, []string{other}}, {workers[:2], []string{other, workers[2]}}} {
+		_, err := Plan(t.Context(), fleetOf(t, nodes{"a": {4}}, c.hub...), documents(t, c.files...), "shop")
+		if err == nil || !strings.Contains(err.Error(), "Worker w is placed as example.com/v1") {
+			t.Errorf("%q gave %v", c.files, err)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/placement"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 )
 
@@ -34,7 +35,7 @@ type Survival struct {
 	// MissingReplicas find none, and Missing is what they request.
 	MissingReplicas int64               `json:"missingReplicas"`
 	Missing         corev1.ResourceList `json:"missing,omitempty"`
-	// PinnedReplicas may not move, and are down with their cluster.
+	// PinnedReplicas may not move or be delivered, and are down with their cluster.
 	PinnedReplicas    int64 `json:"pinnedReplicas"`
 	PreemptedReplicas int64 `json:"preemptedReplicas"`
 }
@@ -110,15 +111,47 @@ func (w *world) lose(ctx context.Context, saved *snapshot.Snapshot, lost []strin
 
 	result := &Simulation{Lost: lost, Changes: []Change{}}
 	for _, k := range workloads {
-		if c := compare(k, w, after, (*world).healthyShares); !maps.Equal(c.Before, c.After) || len(c.Effects) > 0 {
-			after.explainLoss(k, &c)
-			result.Survival.count(c, after.spec(k))
-			result.Changes = append(result.Changes, c)
+		c := compare(k, w, after, w.deliveredShares)
+		if maps.Equal(c.Before, c.After) && len(c.Effects) == 0 {
+			continue
 		}
+		undelivered := max(0, after.shortfall(k, c.After)-w.missing(k)) - c.Missing
+		if c.Missing > 0 || undelivered == 0 {
+			after.explainLoss(k, &c)
+		}
+		result.Survival.count(c, after.spec(k))
+		if undelivered > 0 {
+			c.withhold(undelivered)
+			result.Survival.PinnedReplicas += int64(undelivered)
+		}
+		result.Changes = append(result.Changes, c)
 	}
 	result.Survival.Survives = result.Survival.MissingReplicas == 0
 	sortChanges(result.Changes)
 	return result, nil
+}
+
+// deliveredShares returns the healthy shares of a later world. Where delivery is suspended, they cannot have grown.
+func (w *world) deliveredShares(later *world, k key) placement.Shares {
+	had, shares := w.shares(k), later.healthyShares(k)
+	for cluster, share := range shares {
+		if later.spec(k).Suspended.Covers(cluster) {
+			shares[cluster] = min(share, had[cluster])
+		}
+	}
+	maps.DeleteFunc(shares, func(_ string, share int32) bool { return share == 0 })
+	return shares
+}
+
+// withhold pins some replicas that have a new cluster, but are not sent to it.
+func (c *Change) withhold(replicas int32) {
+	if c.Missing == 0 {
+		c.Reason, c.Message = string(v1alpha1.CopySuspended), "delivery is suspended where its replicas would go"
+	}
+	if c.Missing += replicas; !grows(c.Before, c.After) {
+		c.Delay = nil
+	}
+	c.add(Pinned, !c.Has(Pinned))
 }
 
 func (w *world) explainLoss(k key, c *Change) {

@@ -44,6 +44,12 @@ func TestSimulate(t *testing.T) {
 		{"what may not move", []string{
 			policy("batch/v1", "Job", a1First), object("batch/v1", "Job", "job", "spec: {"+template("")+"}"), workload("web", 1, 1, a1First+", failover: {enabled: false}"),
 		}, a1, true, []string{"web [Pinned] [a1:1] -> [], 1 missing: FailoverDisabled", "job [Pinned] [a1:1] -> [], 1 missing: Stateful"}},
+		{"what is not delivered", []string{workload("web", 4, 1, "clusterNames: [a1, b]"), workload("web", 4, 1, "clusterNames: [a1, b], suspend: {delivery: true}")}, a1, true, []string{
+			"web [Pinned] [a1:2 b:2] -> [b:2], 2 missing: DeliverySuspended",
+		}},
+		{"or not everywhere", []string{workload("web", 6, 1, "clusterNames: [a1, b, c]"), workload("web", 6, 1, "clusterNames: [a1, b, c], suspend: {deliveryTo: [b]}")}, a1, true, []string{
+			"web [Moved Pinned] [a1:2 b:2 c:2] -> [b:2 c:3] after 15s, 1 missing: DeliverySuspended",
+		}},
 		{"a duplicate", []string{workload("web", 1, 1, "placementStrategy: Duplicate, clusterNames: [a1, b]")}, a1, true, []string{"web [LosesCopy] [a1:1 b:1] -> [b:1]"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -102,5 +108,27 @@ func TestExplainCountsAllTheRoom(t *testing.T) {
 		if _, err := Explain(t.Context(), s, c[0], "shop", c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%v gave %v", c, err)
 		}
+	}
+}
+
+func TestUndeliveredReplicasAreCountedApartFromThoseWithoutRoom(t *testing.T) {
+	s := fleetOf(t, nodes{"a": {4}, "b": {3}}, workload("web", 4, 1, ""), workload("web", 4, 1, "suspend: {delivery: true}"))
+	simulation, err := Simulate(t.Context(), s, Outage{Clusters: []string{"a"}})
+	must(t, err)
+	if got := simulation.Survival; got.Survives || got.MissingReplicas != 1 || got.PinnedReplicas != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAKindThatTheHubCouldNotListIsMentioned(t *testing.T) {
+	s := fleetOf(t, nodes{"a": {4}})
+	s.FindKind(corev1.SchemeGroupVersion.WithKind("Pod")).Unreadable = true
+	forecast, err := Plan(t.Context(), s, documents(t, policy("v1", "Pod", "")), "shop")
+	must(t, err)
+	if !forecast.Partial || len(forecast.Notes) != 1 || !strings.Contains(forecast.Notes[0], "could not list v1/Pod") {
+		t.Errorf("got %+v", forecast.Basis)
+	}
+	if _, err := Explain(t.Context(), s, "pod", "shop", "web"); err == nil || !strings.Contains(err.Error(), "could not list") {
+		t.Errorf("explain gave %v", err)
 	}
 }
