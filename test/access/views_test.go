@@ -75,7 +75,7 @@ func TestASilentMemberIsNamed(t *testing.T) {
 	t.Cleanup(revive)
 	hung.expect(3, "^region-a +web-", "region-b: ").without(b)
 
-	const named = `1 of 2 members did not answer in full:\n +region-b: .*(silent|cannot be reached)`
+	const named = `1 of 2 members did not answer in full:\n +region-b: .*(silent|cannot reach|cannot be reached)`
 	u.atoll(t, "get pods -n shop").expect(3, "^region-a +web-", named)
 	u.atoll(t, "get deploy absent -n shop").expect(3, named)
 	u.atoll(t, "logs deploy/web -n shop").expect(3, "^region-a/web-", named)

@@ -47,7 +47,7 @@ func TestBadOverridesAreRefusedWithTheFieldNamed(t *testing.T) {
 		"jsonPatch: [{op: add, path: /spec/a}]":                           "jsonPatch[*].value",
 		"jsonPatch: [{op: add, path: /spec/a, value: null}]":              "jsonPatch[*].value",
 		"jsonPatch: [{op: remove, path: /spec/a, value: 1}]":              "jsonPatch[*].value",
-		"clusterSelector: {matchExpressions: [{key: k, operator: Near}]}": "spec.rules[*].clusterSelector",
+		"clusterSelector: {matchExpressions: [{key: k, operator: Near}]}": "spec.rules[0].clusterSelector",
 	}
 	for _, path := range []string{
 		"", "/", "spec", "/apiVersion", "/kind", "/metadata", "/metadata/name", "/metadata/namespace", "/metadata/finalizers/0",
@@ -89,7 +89,7 @@ func TestBadPoliciesAreRefusedWithTheFieldNamed(t *testing.T) {
 		{propagation, "", "spec.resourceSelectors"},
 		{propagation, "resourceSelectors: [{apiVersion: v1, kind: Secret, namespace: bank}]", "spec.resourceSelectors"},
 		{propagation, "resourceSelectors: [{apiVersion: v1, kind: Secret, name: a, labelSelector: {}}]", "spec.resourceSelectors[0].labelSelector"},
-		{propagation, "resourceSelectors: [{apiVersion: v1, kind: Secret, labelSelector: " + bad + "}]", "spec.resourceSelectors[*].labelSelector"},
+		{propagation, "resourceSelectors: [{apiVersion: v1, kind: Secret, labelSelector: " + bad + "}]", "spec.resourceSelectors[0].labelSelector"},
 		{propagation, "resourceSelectors: [{apiVersion: apps/v1, kind: deployment}]", "spec.resourceSelectors[0].kind"},
 		{clusterPropagation, "resourceSelectors: [{apiVersion: apps/v1, kind: deployment}]", "spec.resourceSelectors[0].kind"},
 		{override, "rules: [{}], resourceSelectors: [{apiVersion: apps/v1, kind: deployment}]", "spec.resourceSelectors[0].kind"},
@@ -98,7 +98,7 @@ func TestBadPoliciesAreRefusedWithTheFieldNamed(t *testing.T) {
 		{clusterPropagation, "resourceSelectors: [{apiVersion: v1, kind: '*'}]", "spec.resourceSelectors[0].kind"},
 		{clusterPropagation, good + "placementStrategy: Weighted", "spec.weights"},
 		{clusterPropagation, good + "rollout: {stages: [{name: a, soak: long}]}", "spec.rollout.stages[0].soak"},
-		{clusterPropagation, good + "rollout: {stages: [{name: a, clusterSelector: " + bad + "}]}", "spec.rollout.stages[*].clusterSelector"},
+		{clusterPropagation, good + "rollout: {stages: [{name: a, clusterSelector: " + bad + "}]}", "spec.rollout.stages[0].clusterSelector"},
 		{override, "rules: [{}]", "spec.resourceSelectors"},
 		{override, good, "spec.rules"},
 		{override, "rules: [{}], resourceSelectors: [{apiVersion: v1, kind: Secret, namespace: bank}]", "spec.resourceSelectors"},
