@@ -236,7 +236,7 @@ func TestTheHubTakesWhatIsMigrated(t *testing.T) {
 	var stdout, stderr strings.Builder
 	streams := genericiooptions.IOStreams{Out: &stdout, ErrOut: &stderr}
 	code := cli.Run(t.Context(), []string{"migrate", "karmada", "-f", "../../internal/karmada/testdata"}, streams)
-	result{code, "", stderr.String()}.expect(t, 3, "converted 11 of 12", "spec.activationPreference: not carried over")
+	result{code, "", stderr.String()}.expect(t, 3, "converted 12 of 14", "spec.activationPreference: not carried over")
 
 	documents, err := manifest.Parse("stdout", strings.NewReader(stdout.String()))
 	must(t, err)
