@@ -28,7 +28,7 @@ func (c *contest) duplicate() bool { return c.r.Demand.Rules.PlacementStrategy =
 
 // satisfied reports whether a plan leaves nothing that is worth a preemption. An optional move is not.
 func (c *contest) satisfied(plan placement.Plan) bool {
-	return !plan.Overfull && plan.Unplaced == 0 && !(c.duplicate() && plan.Cramped) &&
+	return !plan.Overfull && plan.Unplaced == 0 && (!c.duplicate() || !plan.Cramped) &&
 		!slices.ContainsFunc(c.outlasted, func(name string) bool { return plan.Shares[name] > 0 })
 }
 
@@ -48,7 +48,8 @@ func (c *contest) search() *v1alpha1.Nomination {
 	if len(sites) == 0 {
 		return nil
 	}
-	found, ok := placement.Preemption{}, false
+	var found placement.Preemption
+	var ok bool
 	if c.duplicate() {
 		found, ok = c.searchEach(sites)
 	} else {

@@ -137,7 +137,7 @@ func (p preemption) mark() {
 	}
 }
 
-func (p preemption) restart() { p.job.notes = &notes{} }
+func (p preemption) restart() { p.notes = &notes{} }
 
 func (p preemption) assertWrites(want ...string) {
 	p.Helper()
@@ -181,14 +181,14 @@ func TestTheMembersControllerChoosesFirst(t *testing.T) {
 	}
 	p.assertWrites()
 
-	p.job.notes.evictions.lowered = time.Now().Add(-controllerTurn)
+	p.notes.evictions.lowered = time.Now().Add(-controllerTurn)
 	p.look(2, 2, 1)
 	p.assertWrites("evict spared")
 }
 
 func TestABudgetDelaysAnEviction(t *testing.T) {
 	p := newPreemption(t)
-	progress := &p.job.notes.evictions
+	progress := &p.notes.evictions
 	p.refuse(apierrors.NewTooManyRequests("the budget forbids it", 10))
 	for range 2 {
 		if again := p.look(2, 2, 2); again <= 0 || !strings.Contains(progress.refusal, "spared") || !strings.Contains(progress.refusal, "the budget forbids it") {

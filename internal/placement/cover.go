@@ -120,7 +120,7 @@ func cover(lack []int64, node string, standing []*Victim, spent spending) []*Vic
 			chosen = extend(nil, lack, node, standing[:n], spent)
 		}
 	}
-	for i := len(chosen) - 1; i >= 0; i-- {
+	for i := range slices.Backward(chosen) {
 		if others := slices.Delete(slices.Clone(chosen), i, i+1); !short(remainder(lack, node, others)) {
 			chosen = others
 		}
@@ -136,7 +136,7 @@ func extend(chosen []*Victim, lack []int64, node string, eligible []*Victim, spe
 		var best, last *Victim
 		var most float64
 		for _, v := range eligible {
-			part, ends, frees := 0.0, true, v.Frees[node]
+			part, ends, frees := 0.0, true, v.frees(node)
 			for column, amount := range left {
 				if amount > 0 {
 					part += float64(min(amount, frees[column])) / float64(lack[column]) / float64(v.Replicas)
@@ -174,7 +174,7 @@ func extend(chosen []*Victim, lack []int64, node string, eligible []*Victim, spe
 func remainder(lack []int64, node string, without []*Victim) []int64 {
 	left := slices.Clone(lack)
 	for _, v := range without {
-		for column, amount := range v.Frees[node] {
+		for column, amount := range v.frees(node) {
 			left[column] -= amount
 		}
 	}

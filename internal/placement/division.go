@@ -41,7 +41,8 @@ func (v *division) grow(admitted []*candidate) {
 		}
 		return deserving(a, b, +1)
 	})
-	for v.missing > 0 && q.serve(v.allows, func(c *candidate) { v.purse.buy(c); v.add(c, 1) }) {
+	for served := true; served && v.missing > 0; {
+		served = q.serve(v.allows, func(c *candidate) { v.purse.buy(c); v.add(c, 1) })
 	}
 	if v.missing == 0 {
 		return

@@ -187,7 +187,8 @@ func (c *contest) solveUpTo(given choice, ceiling int64) (found []choice) {
 		if keep(s); len(found) > 0 && s.satisfies(c.try) {
 			return found
 		}
-		for !s.satisfies(c.try) && s.step(func(d *dig) int64 { return min(1, d.lacks(most[d.Cluster])) }) {
+		for stepped := true; stepped && !s.satisfies(c.try); {
+			stepped = s.step(func(d *dig) int64 { return min(1, d.lacks(most[d.Cluster])) })
 		}
 		keep(s)
 	}

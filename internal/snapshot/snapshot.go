@@ -23,8 +23,10 @@ import (
 var Type = metav1.TypeMeta{APIVersion: "cluster.atoll.io/v1alpha1", Kind: "Snapshot"}
 
 const (
-	// Resource is what RBAC calls snapshots, and Name is that of the only one.
-	Resource, Name = "snapshots", "fleet"
+	// Resource is what RBAC calls snapshots.
+	Resource = "snapshots"
+	// Name is that of the only one.
+	Name = "fleet"
 	// KindParameter asks the hub for the objects of a further kind, as KindID writes it. It may be repeated.
 	KindParameter = "kind"
 )

@@ -19,11 +19,11 @@ func (s *scene) classObject() *schedulingv1.PriorityClass {
 	return &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}}
 }
 
-func (s *scene) awaitClass(member string, value int32, policy corev1.PreemptionPolicy) {
+func (s *scene) awaitClass(value int32, policy corev1.PreemptionPolicy) {
 	s.Helper()
-	s.eventually(fmt.Sprintf("%s has a class of value %d and policy %s", member, value, policy), func() error {
+	s.eventually(fmt.Sprintf("%s has a class of value %d and policy %s", a, value, policy), func() error {
 		class := s.classObject()
-		if err := s.read(member, class); err != nil {
+		if err := s.read(a, class); err != nil {
 			return err
 		}
 		return expect(class.Value == value && *class.PreemptionPolicy == policy && !class.GlobalDefault, "it has %v", class)
@@ -49,11 +49,11 @@ func TestMembersGetTheHubsPriorityClass(t *testing.T) {
 	s.policy("all", allDeployments, "clusterNames: [region-a, region-b]")
 	web := s.deployment("web", "replicas: 2", "priorityClassName: "+s.namespace+", priority: 100, preemptionPolicy: PreemptLowerPriority")
 	web.awaitIn(a, b)
-	s.awaitClass(a, 100, corev1.PreemptNever)
+	s.awaitClass(100, corev1.PreemptNever)
 	s.assertClassWrites(a, "create")
 
 	s.delete(a, s.classObject())
-	s.awaitClass(a, 100, corev1.PreemptNever)
+	s.awaitClass(100, corev1.PreemptNever)
 
 	// Without the hub's class, the member's still admits pods.
 	s.delete(hub, s.classObject())
@@ -62,7 +62,7 @@ func TestMembersGetTheHubsPriorityClass(t *testing.T) {
 	pods := s.podsIn(a)
 
 	s.addPriorityClass(200)
-	s.awaitClass(a, 200, corev1.PreemptNever)
+	s.awaitClass(200, corev1.PreemptNever)
 	s.assert(slices.Equal(s.podsIn(a), pods), "the new value restarted pods")
 	s.assertClassWrites(a, "create", "create", "delete", "create")
 	s.assertClassWrites(b)
@@ -78,12 +78,12 @@ func TestAPolicySendsAClassInPlaceOfItsStandIn(t *testing.T) {
 	s := parallelTeam(t)
 	class := s.submit("scheduling.k8s.io/v1", "PriorityClass", s.namespace, "value: 100")
 	s.workload("web", "clusterNames: [region-a], %s", s.template("web", firstImage, "priorityClassName: "+s.namespace)).awaitSettled(shares{a: 1})
-	s.awaitClass(a, 100, corev1.PreemptNever)
+	s.awaitClass(100, corev1.PreemptNever)
 
 	policy := s.clusterPolicy(class.wideSelector(), "clusterNames: [region-a]")
 	class.awaitIn(a)
-	s.awaitClass(a, 100, corev1.PreemptLowerPriority)
+	s.awaitClass(100, corev1.PreemptLowerPriority)
 
 	policy.edit(hub, "spec: {clusterNames: [region-b]}")
-	s.awaitClass(a, 100, corev1.PreemptNever)
+	s.awaitClass(100, corev1.PreemptNever)
 }
