@@ -22,7 +22,7 @@ func metricsOptions(address string) metricsserver.Options {
 		families, err := legacyregistry.DefaultGatherer.Gather()
 		return slices.DeleteFunc(families, func(family *dto.MetricFamily) bool { return !strings.HasPrefix(family.GetName(), "workqueue_") }), err
 	})
-	both := func(logr.Logger, http.Handler) (http.Handler, error) {
+	both := func(logr.Logger, http.Handler) (http.Handler, error) { //nolint:unparam // The signature is the library's.
 		return promhttp.HandlerFor(prometheus.Gatherers{metrics.Registry, queues}, promhttp.HandlerOpts{}), nil
 	}
 	return metricsserver.Options{
