@@ -92,7 +92,7 @@ func TestAJobGoesToAMemberThatCanGrowAndIsTakenBackIfItDoesNot(t *testing.T) {
 	second.awaitBinding("has waited for its node", func(binding *v1alpha1.ResourceBinding) error {
 		return expect(len(binding.Spec.Limits) > 0, "it has no limit")
 	})
-	first.remove()
+	s.kubectl(hub, "delete", "job", "first")
 	second.awaitHolder(a)
 	s.awaitGone(b, second.stub())
 }
