@@ -113,7 +113,13 @@ func TestNewLeaderWaitsForASlowAgent(t *testing.T) {
 	s.must(fleet.Freeze(s.ctx, agent))
 	s.stopManager()
 	s.startManager()
+	s.eventually("the new leader serves", func() error {
+		out := s.run(fleet.Kubectl(), s.flags(hub, []string{"get", "--raw", "/apis/cluster.atoll.io/v1alpha1/clusters"})...)
+		return expect(out.code == 0, "%s", out.stderr)
+	})
 	// A member that the leader has not inherited gets no grace, and so shows when the other would be judged without.
+	// Its creation time, which is in whole seconds, must be after the leader's start.
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	s.registerWithoutAgent(absent)
 	s.awaitUnhealthy(absent)
 	s.must(fleet.Thaw(s.ctx, agent))
