@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -16,6 +18,9 @@ import (
 	"github.com/atoll-fleet/atoll/internal/autoscale"
 	"github.com/atoll-fleet/atoll/internal/manager"
 )
+
+// gcPercent is half of Go's default. The manager's heap is mostly caches, which it would otherwise double.
+const gcPercent = 50
 
 func newManagerCommand(streams genericiooptions.IOStreams) *cobra.Command {
 	var (
@@ -52,6 +57,9 @@ managers, the one that holds the lease works and the others stand by.`,
 		config, err := hub.loader().ClientConfig()
 		if err != nil {
 			return fmt.Errorf("the hub's kubeconfig: %w", err)
+		}
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(gcPercent)
 		}
 		ctrllog.SetLogger(log)
 		klog.SetLogger(log)
