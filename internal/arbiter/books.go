@@ -65,11 +65,12 @@ func (b books) read(index specs) specs {
 func (b books) in(namespace string) specs {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
+	if namespace != "" {
+		return maps.Clone(b.namespaces[namespace])
+	}
 	all := specs{}
-	for name, some := range b.namespaces {
-		if namespace == "" || name == namespace {
-			maps.Copy(all, some)
-		}
+	for _, some := range b.namespaces {
+		maps.Copy(all, some)
 	}
 	return all
 }

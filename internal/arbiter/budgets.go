@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/placement"
 	"github.com/atoll-fleet/atoll/internal/source"
 )
@@ -85,7 +86,7 @@ func (bs *budgets) onHub(namespace string) (all []budget) {
 			if demand, _ := bs.Catalog.Demand(key); !b.covers(demand) {
 				continue
 			}
-			shares, pods := sharesIn(spec), int64(sizeIn(spec).pods(""))
+			shares, pods := decision.SharesOf(spec), int64(sizeIn(spec).pods(""))
 			expected += pods * max(int64(spec.Replicas), shares.Total())
 			for cluster, share := range shares {
 				if state := bs.Fleet.State(cluster); state != nil && state.Healthy {

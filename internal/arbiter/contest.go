@@ -71,7 +71,7 @@ func (c *contest) search() *v1alpha1.Nomination {
 	n := &v1alpha1.Nomination{Time: stamp(c.r.now)}
 	for _, site := range sites {
 		name := site.Cluster
-		if found.Shares[name] > verdictOn(c.plan, name).Room.Fits {
+		if found.Shares[name] > c.plan.Verdict(name).Room.Fits {
 			n.Clusters = append(n.Clusters, name)
 			n.Seats = append(n.Seats, c.surveys[name].Seats(name, c.snapshot.size.times(name, found.Shares[name]), found.Victims[name])...)
 			n.Victims = c.rivals.ask(n.Victims, name, c.surveys[name], found.Victims[name])
@@ -97,7 +97,7 @@ func (c *contest) searchEach(sites []placement.Site) (all placement.Preemption, 
 			})
 			return plan.Shares, fits[site.Cluster] >= full && plan.Shares[site.Cluster] == full && !displaces
 		})
-		if found && verdictOn(c.plan, site.Cluster).Room.Fits < full {
+		if found && c.plan.Verdict(site.Cluster).Room.Fits < full {
 			all.Shares[site.Cluster], all.Victims[site.Cluster], ok = full, one.Victims[site.Cluster], true
 			for _, victim := range all.Victims[site.Cluster] {
 				for _, budget := range victim.Budgets {

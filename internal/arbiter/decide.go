@@ -8,7 +8,6 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/decision"
-	"github.com/atoll-fleet/atoll/internal/placement"
 	"github.com/atoll-fleet/atoll/internal/render"
 )
 
@@ -31,7 +30,7 @@ func (a *Arbiter) decide(r *Ruling) {
 	switch bound := a.overdrawn(s, &outcome.Spec); {
 	case d.Suspend.Scheduling:
 		admitted = !s.Demand.Resized && bound == ""
-		explainSuspension(r, !admitted || r.Wait != decision.Wait{} || !maps.Equal(outcome.Plan.Shares, sharesIn(&r.Spec)))
+		explainSuspension(r, !admitted || r.Wait != decision.Wait{} || !maps.Equal(outcome.Plan.Shares, decision.SharesOf(&r.Spec)))
 		s.Frozen = true
 		outcome = decision.Decide(s.Input)
 		wanted.record(&outcome.Spec)
@@ -91,16 +90,6 @@ func explainSuspension(r *Ruling, hinders bool) {
 	if r.Wait, r.Note = (decision.Wait{}), text; hinders {
 		r.Wait = decision.Wait{Reason: v1alpha1.ReasonSchedulingSuspended, Message: text}
 	}
-}
-
-func sharesIn(spec *v1alpha1.ResourceBindingSpec) placement.Shares {
-	shares := placement.Shares{}
-	for _, assignment := range spec.Clusters {
-		if assignment.Replicas > 0 {
-			shares[assignment.Name] = assignment.Replicas
-		}
-	}
-	return shares
 }
 
 // recordFinish makes the start and end of an object that runs once durable, so that

@@ -121,7 +121,7 @@ func (a *Arbiter) outlasted(r *Ruling, s *snapshot, plan placement.Plan) (names 
 				silent++
 			}
 		}
-		if v := verdictOn(plan, m.Name); !v.Evicting || v.Reason != placement.Unhealthy || plan.Shares[m.Name] == 0 {
+		if v := plan.Verdict(m.Name); !v.Evicting || v.Reason != placement.Unhealthy || plan.Shares[m.Name] == 0 {
 			continue
 		}
 		// An outage that the hub shared counts from when it could see again.
@@ -142,11 +142,6 @@ func later(a, b time.Time) time.Time {
 		return b
 	}
 	return a
-}
-
-func verdictOn(plan placement.Plan, cluster string) placement.Verdict {
-	at, _ := slices.BinarySearchFunc(plan.Verdicts, cluster, func(v placement.Verdict, name string) int { return cmp.Compare(v.Cluster, name) })
-	return plan.Verdicts[at]
 }
 
 func describe(n *v1alpha1.Nomination) string {

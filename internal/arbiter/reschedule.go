@@ -178,7 +178,7 @@ func takenBack(r *Ruling) bool {
 // it makes, or it could run twice: it is placed again only when its copy has gone.
 func reschedule(r *Ruling, next *v1alpha1.ResourceBindingSpec) {
 	var causes []string
-	before, after := sharesIn(&r.Spec), sharesIn(next)
+	before, after := decision.SharesOf(&r.Spec), decision.SharesOf(next)
 	for i, limit := range next.Limits {
 		if after[limit.Cluster] < before[limit.Cluster] && before[limit.Cluster] > limit.Replicas {
 			next.Limits[i].Time = stamp(r.now)

@@ -86,7 +86,7 @@ func (rs *rivals) in(cluster string, survey *capacity.Survey) (victims []*placem
 		if assignment.Running() == 0 || !preemptible(v.spec, v.demand, cluster) || slices.Contains(unwritable, rs.Copies.Get(v.key, cluster).State) {
 			continue
 		}
-		occupants, _ := survey.Occupants(v.key, OwnerOf(v.spec.Target))
+		occupants := survey.Occupants(v.key, OwnerOf(v.spec.Target))
 		var budgets []*placement.Budget
 		var replicas, ready int32
 		for _, lost := range v.loses(cluster) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/capacity"
+	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/delivery"
 	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/interpreter"
@@ -327,8 +328,8 @@ func (w *world) bind(c *cluster, binding *v1alpha1.ResourceBinding, a v1alpha1.A
 
 func (w *world) assertShares(name string, want placement.Shares) {
 	w.Helper()
-	if r := w.rulings[name]; !maps.Equal(sharesIn(&r.Spec), want) {
-		w.Fatalf("%s has %v, want %v; it waits with %+v, and the evictions were %v", name, sharesIn(&r.Spec), want, r.Wait, w.evicted)
+	if r := w.rulings[name]; !maps.Equal(decision.SharesOf(&r.Spec), want) {
+		w.Fatalf("%s has %v, want %v; it waits with %+v, and the evictions were %v", name, decision.SharesOf(&r.Spec), want, r.Wait, w.evicted)
 	}
 }
 

@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -18,11 +20,7 @@ type hold struct {
 // hold replaces a binding's holds with those of its seats that are in this cluster.
 func (t *Table) hold(key types.NamespacedName, seats []v1alpha1.Seat) (freed bool) {
 	before := t.holds[key]
-	same := len(before) == len(seats)
-	for i := 0; same && i < len(seats); i++ {
-		same = equality.Semantic.DeepEqual(before[i].seat, seats[i])
-	}
-	if same {
+	if slices.EqualFunc(before, seats, func(h hold, seat v1alpha1.Seat) bool { return equality.Semantic.DeepEqual(h.seat, seat) }) {
 		return false
 	}
 	delete(t.holds, key)

@@ -82,8 +82,7 @@ func (l *Ledger) Survey(cluster string, key types.NamespacedName, owner Owner, p
 func (s *Survey) Emptying() bool { return len(s.leaving) > 0 }
 
 // Occupants returns a binding's replicas that are here to stay: its seats, then its pods.
-// unseated counts those that have neither.
-func (s *Survey) Occupants(key types.NamespacedName, owner Owner) (occupants []Occupant, unseated int32) {
+func (s *Survey) Occupants(key types.NamespacedName, owner Owner) (occupants []Occupant) {
 	t := s.table
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -93,7 +92,6 @@ func (s *Survey) Occupants(key types.NamespacedName, owner Owner) (occupants []O
 		if bindingOf(r.key) != key {
 			continue
 		}
-		unseated += r.unseated
 		for n, count := range r.seats {
 			occupants = append(occupants, slices.Repeat([]Occupant{{seat: r, node: n}}, int(count))...)
 		}
@@ -106,7 +104,7 @@ func (s *Survey) Occupants(key types.NamespacedName, owner Owner) (occupants []O
 	slices.SortStableFunc(occupants, func(a, b Occupant) int {
 		return cmp.Or(cmp.Compare(a.Pod.Name, b.Pod.Name), cmp.Compare(a.node.name, b.node.name))
 	})
-	return occupants, unseated
+	return occupants
 }
 
 // Enlist makes a victim stand for some occupants, and fills in what it frees.

@@ -16,7 +16,7 @@ func (m member) preempt(wanted Pods, owners ...Owner) (gone []string, seats []v1
 	survey := m.ledger.Survey("m", keyOf("web"), deployment("web"), []Pods{wanted}, nil, time.Time{})
 	site := placement.Site{Cluster: "m", PodsPerReplica: 1, Fit: survey.Fit}
 	for _, owner := range owners {
-		occupants, _ := survey.Occupants(keyOf(owner.Name), owner)
+		occupants := survey.Occupants(keyOf(owner.Name), owner)
 		for _, o := range occupants {
 			victim := &placement.Victim{Replicas: 1}
 			survey.Enlist(victim, o)

@@ -4,8 +4,6 @@
 package decision
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -89,12 +87,10 @@ func Decide(in Input) Outcome {
 	}
 	d.Spec = *in.Previous.DeepCopy()
 	d.Spec.Replicas = in.Demand.Replicas
-	d.Demand.Current = placement.Shares{}
+	d.Demand.Current = SharesOf(&in.Previous)
 	for _, a := range in.Previous.Clusters {
 		d.assigned[a.Name] = a
-		if a.Replicas > 0 {
-			d.Demand.Current[a.Name] = a.Replicas
-		} else if (in.Stateful || in.Previous.Replicas == 0) && !a.Remove {
+		if a.Replicas <= 0 && (in.Stateful || in.Previous.Replicas == 0) && !a.Remove {
 			d.Demand.Familiar = append(d.Demand.Familiar, a.Name)
 		}
 	}
@@ -155,9 +151,15 @@ func (d *decider) was(name string) (v1alpha1.Assignment, bool) {
 	return a, listed
 }
 
-func (d *decider) verdict(name string) placement.Verdict {
-	at, _ := slices.BinarySearchFunc(d.Plan.Verdicts, name, func(v placement.Verdict, name string) int { return strings.Compare(v.Cluster, name) })
-	return d.Plan.Verdicts[at]
+// SharesOf returns the shares that a spec records.
+func SharesOf(spec *v1alpha1.ResourceBindingSpec) placement.Shares {
+	shares := placement.Shares{}
+	for _, a := range spec.Clusters {
+		if a.Replicas > 0 {
+			shares[a.Name] = a.Replicas
+		}
+	}
+	return shares
 }
 
 func (d *decider) revisitAt(t time.Time) {

@@ -78,7 +78,7 @@ func (d *decider) displaced(name string) bool {
 
 // cordoned reports whether a healthy member may keep what it has, and take no more.
 func (d *decider) cordoned(name string) bool {
-	verdict := d.verdict(name)
+	verdict := d.Plan.Verdict(name)
 	return verdict.Reason == placement.Tainted && !verdict.Evicting
 }
 
@@ -111,7 +111,7 @@ func (d *decider) mayReturn(name string) bool {
 		return false
 	}
 	returnable := []placement.Reason{placement.Eligible, placement.NoRoom, placement.Unhealthy, placement.MissingAPI}
-	return slices.Contains(returnable, d.verdict(name).Reason) || d.cordoned(name)
+	return slices.Contains(returnable, d.Plan.Verdict(name).Reason) || d.cordoned(name)
 }
 
 func (d *decider) forget(settled func(name string) bool) {

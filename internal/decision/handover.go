@@ -45,7 +45,7 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 // keepsEmptyCopy reports whether a copy outlives its share: for its volumes, or
 // at zero replicas for the addresses of its Services. An outage is no reason to remove it.
 func (d *decider) keepsEmptyCopy(was v1alpha1.Assignment) bool {
-	verdict := d.verdict(was.Name)
+	verdict := d.Plan.Verdict(was.Name)
 	idle := d.Demand.Replicas == 0 && (was.Replicas > 0 || was.Leaving == 0)
 	return (d.Stateful || idle) && !d.Previous.Whole && (!verdict.Evicting || verdict.Reason == placement.Unhealthy)
 }

@@ -4,6 +4,8 @@
 package placement
 
 import (
+	"cmp"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -166,6 +168,12 @@ type Plan struct {
 	Overfull bool
 	// Verdicts has one entry for each cluster, in the order of their names.
 	Verdicts []Verdict
+}
+
+// Verdict returns that on one of the clusters that were planned for.
+func (p *Plan) Verdict(cluster string) Verdict {
+	at, _ := slices.BinarySearchFunc(p.Verdicts, cluster, func(v Verdict, name string) int { return cmp.Compare(v.Cluster, name) })
+	return p.Verdicts[at]
 }
 
 // stores keeps the candidates' memory between plans. Allocating it would cost more than all the planning.

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
@@ -124,17 +125,7 @@ func grows(from, to placement.Shares) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(to)), func(cluster string) bool { return to[cluster] > from[cluster] })
 }
 
-func sharesOf(spec *v1alpha1.ResourceBindingSpec) placement.Shares {
-	shares := placement.Shares{}
-	for _, a := range spec.Clusters {
-		if a.Replicas > 0 {
-			shares[a.Name] = a.Replicas
-		}
-	}
-	return shares
-}
-
-func (w *world) shares(k key) placement.Shares { return sharesOf(w.spec(k)) }
+func (w *world) shares(k key) placement.Shares { return decision.SharesOf(w.spec(k)) }
 
 func (w *world) healthyShares(k key) placement.Shares {
 	shares := w.shares(k)

@@ -16,6 +16,7 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/arbiter"
 	"github.com/atoll-fleet/atoll/internal/capacity"
+	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/members"
 	"github.com/atoll-fleet/atoll/internal/render"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
@@ -196,7 +197,7 @@ func (w *world) write(k key, spec v1alpha1.ResourceBindingSpec) error {
 	}
 
 	h := cmp.Or(w.histories[k], &history{})
-	if w.histories[k] = h; h.changed.IsZero() && !maps.Equal(sharesOf(&before.Spec), sharesOf(&spec)) {
+	if w.histories[k] = h; h.changed.IsZero() && !maps.Equal(decision.SharesOf(&before.Spec), decision.SharesOf(&spec)) {
 		h.changed = w.now
 	}
 	for _, e := range spec.Evictions {
