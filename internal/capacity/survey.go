@@ -169,37 +169,38 @@ func (s *Survey) Fit(without []*placement.Victim) (fit placement.Fit) {
 	s.vacate(&tr, without)
 	tr.pack(s.parts, func(b *batch) {
 		if fit.Pods += b.room.Fits; b.room.Fits < b.wanted {
-			fit.Next, fit.Lacks = s.lacks(b, tr.allowances(b.shape))
+			s.lacks(&fit, b, tr.allowances(b.shape))
 		}
 	})
 	return fit
 }
 
-// lacks returns what one more of a batch's pods takes, and what it lacks on each node where victims could help.
-func (s *Survey) lacks(b *batch, allowances []allowance) (next []int64, lacks map[string][]int64) {
+// lacks fills in what one more of a batch's pods takes, and what it lacks on each node where victims could help.
+func (s *Survey) lacks(fit *placement.Fit, b *batch, allowances []allowance) {
 	for _, g := range s.gauges {
-		next = append(next, g.read(&b.shape.load))
+		fit.Next = append(fit.Next, g.read(&b.shape.load))
 	}
 	rows := b.existing
 	if b.room.Growth > 0 {
 		rows = len(b.rows)
 	}
-	lacks = map[string][]int64{}
+	fit.Lacks, fit.Alike = map[string][]int64{}, len(s.parts) == 1
 	placed := b.tallyOf(rows, b.nodes)
 	for row, n := range b.rows {
 		if !b.admits(row) || len(b.shape.ports) > 0 && b.nodes[n] > 0 {
 			continue
 		}
+		lack, into := make([]int64, len(s.gauges)), &fit.Lacks
+		for column, g := range s.gauges {
+			lack[column] = g.lack(b, n, allowances)
+		}
 		if row < rows {
 			if allowed, _ := placed.allows(row); allowed == 0 {
-				continue
+				into = &fit.Barred
 			}
 		}
-		for _, g := range s.gauges {
-			lacks[n.name] = append(lacks[n.name], g.lack(b, n, allowances))
-		}
+		insert(into, n.name, lack)
 	}
-	return next, lacks
 }
 
 // Seats returns the room that some pods would take on the nodes that are to be

@@ -13,6 +13,7 @@ type Victim struct {
 	// Replicas is how many the workload would lose.
 	Replicas int32
 	// Frees is what they take on each node, in the columns of their site's Fit.
+	// Victims that free the same make the same room.
 	Frees map[string][]int64
 	// Budgets are each charged with Disrupts.
 	Budgets  []*Budget
@@ -39,6 +40,10 @@ type Fit struct {
 	// Next is what one more requests, and Lacks what each node that could take it lacks of that.
 	Next  []int64
 	Lacks map[string][]int64
+	// Barred is the same for the nodes that its topology rules close to the next pod.
+	Barred map[string][]int64
+	// Alike is set when every further pod requests Next, and no other node could take one.
+	Alike bool
 }
 
 // Site is a cluster in which a demand may preempt.
@@ -64,10 +69,30 @@ type Preemption struct {
 // Preempt chooses victims that satisfy a demand, or reports that it finds none that would.
 // wanted is how many replicas it must fit in all the sites together, with those that it has there.
 //
-// It takes no victim that it can spare, or that less urgent ones can stand in for.
-// Finding the very fewest is as hard as bin packing, so it takes the cheapest step each time.
+// It takes the fewest replicas of the highest priority, then of the next, and so on. That is as hard
+// as bin packing, so a greedy search comes first, and an exact one improves on it within a fixed effort.
+// Where that runs out, it still takes no victim that it can spare.
 func Preempt(sites []Site, wanted int64, try Trial) (Preemption, bool) {
-	c := contest{sites: sites, wanted: wanted, try: try}
+	c := newContest(sites, wanted, try)
+	chosen, _ := c.choose()
+	if chosen == nil {
+		return Preemption{}, false
+	}
+	shares, satisfied := try(c.fits(chosen))
+	if !satisfied {
+		return Preemption{}, false // The estimator has changed its mind meanwhile.
+	}
+	p := Preemption{Shares: shares, Victims: map[string][]*Victim{}}
+	for i, victims := range chosen {
+		if len(victims) > 0 {
+			p.Victims[sites[i].Cluster] = victims
+		}
+	}
+	return p, true
+}
+
+func newContest(sites []Site, wanted int64, try Trial) *contest {
+	c := &contest{sites: sites, wanted: wanted, try: try}
 	for _, site := range sites {
 		for _, v := range site.Victims {
 			c.priorities = append(c.priorities, int64(v.Priority))
@@ -76,22 +101,25 @@ func Preempt(sites []Site, wanted int64, try Trial) (Preemption, bool) {
 	c.priorities = append(c.priorities, nobody)
 	slices.Sort(c.priorities)
 	c.priorities = slices.Compact(c.priorities)
+	return c
+}
 
-	chosen, found := c.solve(make(choice, len(sites)), math.MaxInt64)
-	if !found {
-		return Preemption{}, false
+// choose returns the best choice that it finds, or nil, and whether it is sure that there is no better.
+func (c *contest) choose() (chosen choice, sure bool) {
+	if greedy, found := c.solve(make(choice, len(c.sites)), math.MaxInt64); found {
+		chosen = c.demote(greedy)
 	}
-	chosen = c.demote(chosen)
-	p := Preemption{Victims: map[string][]*Victim{}}
-	if p.Shares, found = try(c.fits(chosen)); !found {
-		return Preemption{}, false // The estimator has changed its mind meanwhile.
+	better, sure := c.improve(chosen)
+	switch {
+	case better == nil:
+		return chosen, sure
+	case sure:
+		return better, true
 	}
-	for i, victims := range chosen {
-		if len(victims) > 0 {
-			p.Victims[sites[i].Cluster] = victims
-		}
+	if fewer, satisfies := c.spare(better, c.fits(better), func(*Victim) bool { return true }); satisfies {
+		chosen = c.demote(fewer)
 	}
-	return p, true
+	return chosen, false
 }
 
 // nobody is below every priority. It is tried first, since room may be on its way already.

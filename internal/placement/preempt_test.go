@@ -14,6 +14,7 @@ import (
 )
 
 // arena is a model of nodes with two resources, and of a demand that wants room on them.
+// The columns are CPU, memory, a host port and quota.
 type arena struct {
 	rules    v1alpha1.Placement
 	replicas int32
@@ -25,12 +26,17 @@ type arena struct {
 	names   map[*Victim]string
 	// ports are victims that close their nodes to the demand, whatever is free there.
 	ports []*Victim
+	// quota, if set, is the CPU that the demand may have in each cluster, with what its neighbours free there.
+	quota      *int64
+	neighbours []*Victim
+	// opaque keeps from the search that the pods are alike.
+	opaque bool
 	// asked counts the calls of the estimator.
 	asked int
 }
 
 func newArena(replicas int32, cpu int64, nodes ...string) *arena {
-	a := &arena{replicas: replicas, pods: 1, request: []int64{cpu, 0}, free: map[string][]int64{}, names: map[*Victim]string{}}
+	a := &arena{replicas: replicas, pods: 1, request: []int64{cpu, 0, 0, 0}, free: map[string][]int64{}, names: map[*Victim]string{}}
 	for _, node := range nodes {
 		a.free[node] = []int64{0, 0}
 	}
@@ -41,7 +47,7 @@ func newArena(replicas int32, cpu int64, nodes ...string) *arena {
 func (a *arena) add(name string, priority int32, cpu int64, nodes ...string) *Victim {
 	v := &Victim{Priority: priority, Replicas: int32(len(nodes)), Disrupts: int32(len(nodes)), Frees: map[string][]int64{}}
 	for _, node := range nodes {
-		v.Frees[node] = []int64{cpu, 0}
+		v.Frees[node] = []int64{cpu, 0, 0, 0}
 	}
 	a.victims, a.names[v] = append(a.victims, v), name
 	return v
@@ -49,7 +55,9 @@ func (a *arena) add(name string, priority int32, cpu int64, nodes ...string) *Vi
 
 func clusterOf(v *Victim) string {
 	for node := range v.Frees {
-		return node[:1]
+		if node != Anywhere {
+			return node[:1]
+		}
 	}
 	return ""
 }
@@ -66,17 +74,18 @@ func (a *arena) clusters() (names []string) {
 
 func (a *arena) fit(cluster string, without []*Victim) Fit {
 	a.asked++
-	fit, freed := Fit{Next: a.request, Lacks: map[string][]int64{}}, map[string][]*Victim{}
+	fit, freed := Fit{Next: a.request, Lacks: map[string][]int64{}, Alike: !a.opaque}, map[string][]*Victim{}
 	for _, v := range without {
 		for node := range v.Frees {
 			freed[node] = append(freed[node], v)
 		}
 	}
+	placed := map[string]int64{}
 	for node, free := range a.free {
 		if node[:1] != cluster {
 			continue
 		}
-		lack, here := remainder([]int64{-free[0], -free[1]}, node, freed[node]), int64(math.MaxInt32)
+		lack, here := remainder([]int64{-free[0], -free[1], 0, 0}, node, freed[node]), int64(math.MaxInt32)
 		for column, request := range a.request {
 			if request > 0 {
 				here = min(here, -lack[column]/request)
@@ -88,7 +97,23 @@ func (a *arena) fit(cluster string, without []*Victim) Fit {
 		for column, request := range a.request {
 			lack[column] += (here + 1) * request
 		}
-		fit.Pods, fit.Lacks[node] = fit.Pods+int32(here), lack
+		fit.Pods, fit.Lacks[node], placed[node] = fit.Pods+int32(here), lack, here
+	}
+	if a.quota != nil {
+		left := *a.quota
+		for _, v := range without {
+			if clusterOf(v) == cluster && slices.Contains(a.neighbours, v) {
+				left += v.Frees[Anywhere][3]
+			}
+		}
+		// The pods that the quota keeps out leave their room on the nodes.
+		kept := max(0, int64(fit.Pods)-left/a.request[0])
+		fit.Pods, fit.Next = fit.Pods-int32(kept), []int64{a.request[0], a.request[1], 0, a.request[0]}
+		for _, node := range slices.Sorted(maps.Keys(fit.Lacks)) {
+			back := min(kept, placed[node])
+			fit.Lacks[node], kept = shifted(fit.Lacks[node], a.request, -back), kept-back
+			fit.Lacks[node][3] = int64(fit.Pods+1)*a.request[0] - left
+		}
 	}
 	if fit.Pods >= a.replicas*a.pods {
 		return Fit{Pods: a.replicas * a.pods}
@@ -116,8 +141,7 @@ func (a *arena) roomWithout(victims []*Victim) Shares {
 	return room
 }
 
-func (a *arena) preempt(try Trial) (p Preemption, victims []*Victim, found bool) {
-	var sites []Site
+func (a *arena) sites() (sites []Site) {
 	for _, name := range a.clusters() {
 		sites = append(sites, Site{
 			Cluster: name, PodsPerReplica: a.pods,
@@ -125,7 +149,11 @@ func (a *arena) preempt(try Trial) (p Preemption, victims []*Victim, found bool)
 			Fit:     func(without []*Victim) Fit { return a.fit(name, without) },
 		})
 	}
-	p, found = Preempt(sites, int64(a.replicas), try)
+	return sites
+}
+
+func (a *arena) preempt(try Trial) (p Preemption, victims []*Victim, found bool) {
+	p, found = Preempt(a.sites(), int64(a.replicas), try)
 	return p, slices.Concat(slices.Collect(maps.Values(p.Victims))...), found
 }
 
@@ -250,7 +278,10 @@ func drawArena(t *rapid.T, budgets bool) *arena {
 		a.rules.SpreadConstraints = []v1alpha1.SpreadConstraint{over(region, 2, 0, rapid.Int32Range(0, 1).Draw(t, "maxSkew"))}
 	}
 	shared := []*Budget{{Allowed: rapid.Int32Range(0, 2).Draw(t, "allowed")}, {Allowed: 1}}
-	for i := range rapid.IntRange(4, 8).Draw(t, "victims") {
+	if a.opaque = sometimes(t, "opaque"); sometimes(t, "quota") {
+		a.quota = new(rapid.Int64Range(0, 8).Draw(t, "left"))
+	}
+	for i := range rapid.IntRange(4, 9).Draw(t, "victims") {
 		on := []string{rapid.SampledFrom(nodes).Draw(t, "node")}
 		if twin := on[0][:1] + "2"; twin != on[0] && a.free[twin] != nil && sometimes(t, "whole") {
 			on = append(on, twin)
@@ -260,10 +291,19 @@ func drawArena(t *rapid.T, budgets bool) *arena {
 			v.Frees[node][1] = rapid.Int64Range(0, 5).Draw(t, "frees memory")
 		}
 		if budgets && rapid.Bool().Draw(t, "budgeted") {
-			v.Budgets = []*Budget{rapid.SampledFrom(shared).Draw(t, "budget")}
+			v.Budgets = rapid.SampledFrom([][]*Budget{shared[:1], shared[1:], shared}).Draw(t, "budget")
 		}
 		if rapid.IntRange(0, 19).Draw(t, "port") == 13 {
 			a.ports = append(a.ports, v)
+			for _, node := range on {
+				v.Frees[node][2] = 1
+			}
+		}
+		if a.quota != nil && rapid.Bool().Draw(t, "neighbour") {
+			a.neighbours, v.Frees[Anywhere] = append(a.neighbours, v), make([]int64, 4)
+			for _, frees := range v.Frees {
+				frees[3] = v.Frees[on[0]][0] * int64(len(on))
+			}
 		}
 	}
 	return a
@@ -351,25 +391,42 @@ func (a *arena) fewest(try Trial) (best []*Victim, found bool) {
 	return best, found
 }
 
-func TestTheSearchIsSeldomWorseThanBruteForce(t *testing.T) {
-	var possible, missed, worse int
+func TestTheHarmIsThatOfBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a := drawArena(t, rapid.Bool().Draw(t, "budgets"))
 		try := a.trial(t)
 		best, exists := a.fewest(try)
-		if !exists {
-			return
+		if _, victims, found := a.preempt(try); found != exists || compareHarm(victims, best) != 0 {
+			t.Fatalf("it takes %q (%t), and the best is %q (%t)", a.list(victims), found, a.list(best), exists)
 		}
-		possible++
-		if _, victims, found := a.preempt(try); !found {
-			missed++
-		} else if compareHarm(victims, best) > 0 {
-			worse++
+		// By itself too, since the greedy answer is mostly the best already.
+		chosen, sure := newContest(a.sites(), int64(a.replicas), try).improve(nil)
+		if victims := slices.Concat(chosen...); !sure || (chosen != nil) != exists || compareHarm(victims, best) != 0 {
+			t.Fatalf("the exact search takes %q (sure: %t), and the best is %q (%t)", a.list(victims), sure, a.list(best), exists)
 		}
 	})
-	t.Logf("of %d cases that can be solved, it misses %d and does more harm than it must in %d", possible, missed, worse)
-	if 100*missed > possible || 100*worse > 4*possible {
-		t.Fail()
+}
+
+func TestTheSearchIsExactFarBeyondBruteForce(t *testing.T) {
+	for _, e := range []struct {
+		nodes    int
+		replicas int32
+	}{{10, 20}, {100, 20}, {500, 5}} {
+		a := crowdedArena(e.nodes, e.replicas)
+		if chosen, sure := newContest(a.sites(), int64(a.replicas), a.trial(t)).choose(); chosen == nil || !sure {
+			t.Errorf("for %d replicas on %d nodes, found is %t and sure is %t", e.replicas, e.nodes, chosen != nil, sure)
+		}
+	}
+}
+
+func TestASearchThatRunsOutOfEffortKeepsWhatItHas(t *testing.T) {
+	a := crowdedArena(60, 12)
+	a.opaque = true
+	try := a.trial(t)
+	chosen, sure := newContest(a.sites(), int64(a.replicas), try).choose()
+	victims := slices.Concat(chosen...)
+	if sure || !a.suffice(try, victims) || slices.ContainsFunc(victims, func(v *Victim) bool { return a.suffice(try, without(victims, v)) }) {
+		t.Errorf("sure is %t, and %d victims are too few or too many", sure, len(victims))
 	}
 }
 
