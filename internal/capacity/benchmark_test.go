@@ -80,6 +80,10 @@ func BenchmarkPlacement(b *testing.B) {
 				{"unselected", needs("nodeSelector: {disk: tape}"), 10},
 				{"apart", needs(antiAffinity(host), spread(byZone)), 0},
 				{"nested", needs(spread(byZone, "maxSkew: 1, topologyKey: "+host)), 0},
+				// The rest have too little room in each cluster, which no few of its nodes can show.
+				{"apart-short", needs(antiAffinity(host), spread(byZone+", minDomains: 4")), 0},
+				{"nested-short", needs(spread(byZone+", minDomains: 4", "maxSkew: 1, topologyKey: "+host)), 0},
+				{"nested-fragmented", needs("containers: [{resources: {requests: {cpu: 6, memory: 1Gi}}}]", spread(byZone, "maxSkew: 1, topologyKey: "+host)), 10},
 			} {
 				b.Run(e.name, func(b *testing.B) {
 					demand := placement.Demand{Key: "shop/web", Namespace: "shop", Replicas: 10, Rules: rules}

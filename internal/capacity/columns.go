@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,17 @@ func (v vector) at(column int) int64 {
 type entry struct {
 	column int
 	value  int64
+}
+
+// within counts the times that it goes into some room, up to most. Mostly that takes no division.
+func (e entry) within(room, most int64) int64 {
+	if room < e.value {
+		return 0
+	}
+	if over, all := bits.Mul64(uint64(e.value), uint64(most)); over == 0 && all <= uint64(room) {
+		return most
+	}
+	return room / e.value
 }
 
 func (v *vector) add(entries []entry, times int64) {
@@ -70,11 +82,9 @@ func (t *Table) release(entries []entry) {
 func fits(free vector, requests []entry) int32 {
 	count := int64(math.MaxInt32)
 	for _, e := range requests {
-		room := free.at(e.column)
-		if room < e.value {
-			return 0
+		if count = e.within(free.at(e.column), count); count == 0 {
+			break
 		}
-		count = min(count, room/e.value)
 	}
 	return int32(count)
 }

@@ -19,7 +19,7 @@ func (s *search) deal(replicas int32, present map[*node]int32, put func(n *node,
 	}
 }
 
-func (s *search) vacancies(rows int) (all []vacancy) {
+func (s *search) appendVacancies(all []vacancy, rows int) []vacancy {
 	for row := range rows {
 		if room := s.roomOn(row); room > 0 {
 			all = append(all, vacancy{row, room})
@@ -30,7 +30,7 @@ func (s *search) vacancies(rows int) (all []vacancy) {
 
 // level lowers the nodes that exist to one level of remaining room.
 func (s *search) level(replicas int32, put func(n *node, count int32)) (dealt int32) {
-	vacancies := s.vacancies(s.existing)
+	vacancies := s.appendVacancies(nil, s.existing)
 	if len(vacancies) == 0 {
 		return 0
 	}
@@ -58,7 +58,7 @@ func (s *search) level(replicas int32, put func(n *node, count int32)) (dealt in
 
 // dealApart goes round the first rows for as long as the rules let any take more. It adds to present.
 func (s *search) dealApart(rows int, replicas int32, present map[*node]int32, put func(n *node, count int32)) (dealt int32) {
-	placed, left := s.tallyOf(rows, present), s.vacancies(rows)
+	placed, left := s.tallyOf(rows, present), s.appendVacancies(nil, rows)
 	for before := int32(-1); before < dealt && dealt < replicas; {
 		before = dealt
 		existing, _ := slices.BinarySearchFunc(left, s.existing, func(v vacancy, first int) int { return min(0, v.row-first) })
@@ -85,7 +85,7 @@ func (s *search) dealApart(rows int, replicas int32, present map[*node]int32, pu
 }
 
 func (s *search) tallyOf(rows int, present map[*node]int32) tally {
-	placed := s.tally(rows)
+	placed := s.tally(nil, rows)
 	for n, count := range present {
 		if n.object != nil && n.row < rows {
 			placed.add(n.row, count)

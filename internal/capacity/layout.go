@@ -17,15 +17,15 @@ type layout struct {
 	// grid holds every row's free vector, side by side.
 	grid   []int64
 	stride int
-	// plain is the view of shapes that ask nothing of a node but room. views are the others, by outlook.
+	// plain is the view of shapes that ask nothing of a node but room. views are the others.
 	plain view
-	views map[string]*view
+	views []seenBy
 }
 
 // arrange brings the layout up to date.
 func (t *Table) arrange() {
 	if !t.arranged {
-		t.layout = layout{arranged: true, views: map[string]*view{}, stride: -1}
+		t.layout = layout{arranged: true, stride: -1}
 		for _, n := range t.nodes {
 			if n.object != nil && n.tier != planned {
 				t.rows = append(t.rows, n)
@@ -37,7 +37,7 @@ func (t *Table) arrange() {
 			t.plan(g, t.rows[:t.existing])
 			t.rows = append(t.rows, g.nodes...)
 		}
-		t.plain.verdicts = make([]verdict, len(t.rows))
+		t.plain = view{verdicts: make([]verdict, len(t.rows)), pattern: patternOf(nil, len(t.rows))}
 	}
 	if t.stride != len(t.columns) {
 		t.stride, t.grid = len(t.columns), make([]int64, len(t.rows)*len(t.columns))
@@ -53,6 +53,12 @@ func (t *Table) arrange() {
 type view struct {
 	verdicts []verdict
 	rules    []rule
+	pattern
+}
+
+type seenBy struct {
+	outlook outlook
+	*view
 }
 
 // verdict is whether a row admits a shape. It is found out only when it matters.
@@ -75,18 +81,25 @@ type search struct {
 // search begins one. The footprint is the shape's.
 func (t *Table) search(shape *Shape, f footprint) search {
 	t.arrange() // The footprint may have brought a column.
-	if shape.outlook == "" {
-		return search{t, &t.plain, shape, f}
+	return search{t, t.viewOf(shape), shape, f}
+}
+
+func (t *Table) viewOf(shape *Shape) *view {
+	if shape.outlook == (outlook{}) {
+		return &t.plain
 	}
-	v := t.views[shape.outlook]
-	if v == nil {
-		if len(t.views) == maxViews {
-			clear(t.views)
+	for _, v := range t.views {
+		if v.outlook == shape.outlook {
+			return v.view
 		}
-		v = &view{verdicts: make([]verdict, len(t.rows)), rules: t.rulesOf(shape)}
-		t.views[shape.outlook] = v
 	}
-	return search{t, v, shape, f}
+	if len(t.views) == maxViews {
+		t.views = nil
+	}
+	rules := t.rulesOf(shape)
+	v := &view{make([]verdict, len(t.rows)), rules, patternOf(rules, len(t.rows))}
+	t.views = append(t.views, seenBy{shape.outlook, v})
+	return v
 }
 
 func (s *search) admits(row int) bool {

@@ -158,5 +158,6 @@ func (l *Ledger) Room(cluster string, key types.NamespacedName, owner Owner, sha
 	if table == nil {
 		return room, false
 	}
-	return table.room(key, owner, shape, max(limit, 1)), true
+	table.room(&room, key, owner, shape, max(limit, 1))
+	return room, true
 }

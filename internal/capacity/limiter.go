@@ -55,16 +55,16 @@ func (tr *trial) allowances(shape *Shape) (all []allowance) {
 	return all
 }
 
-// allowed returns how many replicas the limiters allow, up to limit, and what stops one more.
-func (tr *trial) allowed(shape *Shape, limit int32) (count int64, shortfall placement.Shortfall) {
+// allowed returns how many replicas the limiters allow, up to limit. If that is fewer, it fills in what stops one more.
+func (tr *trial) allowed(shortfall *placement.Shortfall, shape *Shape, limit int32) (count int64) {
 	count = int64(limit)
 	for _, a := range tr.allowances(shape) {
 		if here := max(0, a.left) / a.each; here < count {
-			count, shortfall = here, placement.Shortfall{Cause: a.cause, Resource: a.resource}
+			count, *shortfall = here, placement.Shortfall{Cause: a.cause, Resource: a.resource}
 			if a.resource != "" {
 				shortfall.Amount = amount{a.resource, (here+1)*a.each - a.left}.quantity()
 			}
 		}
 	}
-	return count, shortfall
+	return count
 }

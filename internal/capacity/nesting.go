@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -20,6 +19,8 @@ type nesting struct {
 	pinned []bool
 	// partial is set if some room has been left out. Nothing is then assured, and the count may be too low.
 	partial bool
+	// branchOf is by rule and domain, and 0 for none.
+	branchOf [][]int32
 }
 
 type branch struct {
@@ -32,37 +33,34 @@ type branch struct {
 	assured int64
 }
 
-// countNested is countApart for rules whose domains do not cross. It reports whether they are such.
-func (s *search) countNested(rows int, enough int64) (count int64, by *rule, nested bool) {
-	// On a large cluster a sample of the nodes mostly shows that there is enough.
-	if step := int(int64(rows) / (4*enough + 32)); step > 3 {
-		var sample []vacancy
-		for i := range rows / step {
-			row := i*step + i*i%251%step // Unevenly, since zones may take turns.
-			if room := s.roomOn(row); room > 0 {
-				sample = append(sample, vacancy{row, room})
-			}
-		}
-		if n, nested := s.nest(rows, sample); nested {
-			n.partial = true
-			if count, _ := n.count(enough); count >= enough {
-				return count, nil, true
-			}
+// sample reports whether a few of a large cluster's nodes show that there is enough, as they mostly do.
+func (s *search) sample(w *workspace, rows int, enough int64) bool {
+	step := int(int64(rows) / (4*enough + 32))
+	if step <= 3 {
+		return false
+	}
+	w.vacancies = w.vacancies[:0]
+	for i := range rows / step {
+		row := i*step + i*i%251%step // Unevenly, since zones may take turns.
+		if room := s.roomOn(row); room > 0 {
+			w.vacancies = append(w.vacancies, vacancy{row, room})
 		}
 	}
-	n, nested := s.nest(rows, s.vacancies(rows))
-	if nested {
-		count, by = n.count(enough)
+	if !s.nest(&w.nesting, rows, w.vacancies) {
+		return false
 	}
-	return count, by, nested
+	w.nesting.partial = true
+	count, _ := w.nesting.count(enough)
+	return count >= enough
 }
 
-func (s *search) nest(rows int, vacancies []vacancy) (_ *nesting, nested bool) {
-	n := &nesting{rules: s.tally(rows), pinned: make([]bool, len(s.rules))}
-	n.branches = append(make([]branch, 0, 2*len(vacancies)), branch{rule: -1})
-	sizes, branchOf := n.rules, make([][]int32, len(n.rules)) // The tally's counters serve to count nodes.
-	for i, r := range sizes {
-		branchOf[i] = make([]int32, len(r.replicas))
+// nest makes n the nesting of some vacancies, unless their domains cross.
+func (s *search) nest(n *nesting, rows int, vacancies []vacancy) (nested bool) {
+	n.rules, n.pinned, n.partial = s.tally(n.rules, rows), zeros(n.pinned, len(s.rules)), false
+	n.branches, n.branchOf = append(n.branches[:0], branch{rule: -1}), slices.Grow(n.branchOf[:0], len(s.rules))[:len(s.rules)]
+	for i := range n.rules {
+		r := &n.rules[i] // Its counters serve to count nodes.
+		n.branchOf[i] = zeros(n.branchOf[i], len(r.replicas))
 		for _, v := range vacancies {
 			if domain := r.domain[v.row]; domain >= 0 {
 				r.replicas[domain]++
@@ -70,30 +68,37 @@ func (s *search) nest(rows int, vacancies []vacancy) (_ *nesting, nested bool) {
 		}
 		n.pinned[i] = len(r.replicas) < r.minDomains || slices.Contains(r.replicas, 0)
 	}
-	var path []int
+	type level struct {
+		rule         int
+		domain, size int32
+	}
+	path := make([]level, 0, 8) // the largest domain first
 	for _, v := range vacancies {
 		path = path[:0]
-		for i := range s.rules {
-			if s.rules[i].domain[v.row] >= 0 {
-				path = append(path, i)
+		for i := range n.rules {
+			domain := n.rules[i].domain[v.row]
+			if domain < 0 {
+				continue
+			}
+			path = append(path, level{i, domain, n.rules[i].replicas[domain]})
+			for at := len(path) - 1; at > 0 && path[at].size > path[at-1].size; at-- {
+				path[at], path[at-1] = path[at-1], path[at]
 			}
 		}
-		size := func(rule int) int32 { return sizes[rule].replicas[sizes[rule].domain[v.row]] }
-		slices.SortStableFunc(path, func(a, b int) int { return cmp.Compare(size(b), size(a)) })
 		parent := 0
-		for _, rule := range path {
-			at := &branchOf[rule][s.rules[rule].domain[v.row]]
+		for _, l := range path {
+			at := &n.branchOf[l.rule][l.domain]
 			if *at == 0 {
-				*at, n.branches = int32(len(n.branches)), append(n.branches, branch{rule: rule, parent: parent})
+				*at, n.branches = int32(len(n.branches)), append(n.branches, branch{rule: l.rule, parent: parent})
 			}
 			if n.branches[*at].parent != parent {
-				return nil, false
+				return false
 			}
 			parent = int(*at)
 		}
 		n.branches[parent].room += int64(v.room)
 	}
-	return n, true
+	return true
 }
 
 // count returns the replicas that any order binds, until it has enough, and a rule that keeps them from some room.

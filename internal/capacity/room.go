@@ -3,7 +3,6 @@ package capacity
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -12,19 +11,21 @@ import (
 )
 
 // room counts the replicas of a shape that fit, and stops at limit.
-func (t *Table) room(key types.NamespacedName, owner Owner, shape *Shape, limit int32) placement.Room {
-	tr := t.begin(key, owner)
+func (t *Table) room(room *placement.Room, key types.NamespacedName, owner Owner, shape *Shape, limit int32) {
+	var tr trial
+	tr.begin(t, key, owner)
 	defer tr.end()
 	shape = t.admit(owner.Namespace, shape)
-	t.scratch = t.appendEntries(t.scratch[:0], shape.requests)
-	defer t.release(t.scratch)
-	s := t.search(shape, footprint{t.scratch, shape.ports})
-	return tr.count(&s, limit)
+	entries := t.appendEntries(t.scratch[:0], shape.requests)
+	defer t.release(entries)
+	s := t.search(shape, footprint{entries, shape.ports})
+	tr.count(room, &s, limit)
 }
 
 // roomForAll counts one copy of all the pods, or none.
 func (t *Table) roomForAll(key types.NamespacedName, owner Owner, all []Pods) placement.Room {
-	tr := t.begin(key, owner)
+	var tr trial
+	tr.begin(t, key, owner)
 	defer tr.end()
 	whole := placement.Room{Fits: 1, Comfortable: 1}
 	tr.pack(all, func(b *batch) {
@@ -39,80 +40,88 @@ func (t *Table) roomForAll(key types.NamespacedName, owner Owner, all []Pods) pl
 	return whole
 }
 
-// count returns the least of what the limiters allow and what the nodes hold.
-func (tr *trial) count(s *search, limit int32) (room placement.Room) {
-	allowed, limited := tr.allowed(s.shape, limit)
-	existing, shortfall := s.count(s.existing, allowed)
+// A hindrance is what keeps one more replica from the nodes: some cause, or else a lack, which may be none.
+type hindrance struct {
+	cause string
+	lack  entry
+}
+
+// count fills in an empty room with the least of what the limiters allow and what the nodes hold.
+func (tr *trial) count(room *placement.Room, s *search, limit int32) {
+	allowed := tr.allowed(&room.Shortfall, s.shape, limit)
+	existing, by := s.count(s.existing, allowed)
 	count := existing
 	if existing < allowed && len(s.rows) > s.existing {
 		// New nodes can also bring new domains to spread over, but nothing obliges them to come.
-		if all, lack := s.count(len(s.rows), allowed); all >= existing {
-			count, shortfall = all, lack
+		if all, hindered := s.count(len(s.rows), allowed); all >= existing {
+			count, by = all, hindered
 		}
 	}
-	if count == allowed {
-		shortfall = limited
+	if count < allowed {
+		if room.Shortfall = (placement.Shortfall{Cause: by.cause}); by.lack.value != 0 {
+			name := s.columns[by.lack.column].name
+			room.Shortfall.Resource, room.Shortfall.Amount = name, amount{name, by.lack.value}.quantity()
+		}
 	}
-	room.Fits, room.Growth, room.Shortfall = int32(count), int32(count-existing), shortfall
 
-	comfortable := existing
+	comfortable, utilization := existing, 0.0
 	for _, e := range s.footprint.entries {
 		allocatable, taken := s.total(e.column, s.existing)
 		headroom := allocatable/100*placement.ComfortablePercent + allocatable%100*placement.ComfortablePercent/100
-		comfortable = min(comfortable, max(0, headroom-taken)/e.value)
+		comfortable = e.within(headroom-taken, comfortable)
 		if allocatable > 0 {
-			room.Utilization = max(room.Utilization, float64(taken)/float64(allocatable))
+			if used := float64(taken) / float64(allocatable); used > utilization {
+				utilization = used
+			}
 		}
 	}
-	room.Comfortable = int32(comfortable)
-	return room
+	room.Fits, room.Growth, room.Comfortable, room.Utilization = int32(count), int32(count-existing), int32(comfortable), utilization
 }
 
 // total sums a column over those of the first rows that the shape is not barred from.
 func (s *search) total(column, rows int) (allocatable, taken int64) {
 	allocatable, taken = s.totals[open].allocatable.at(column), s.totals[open].taken.at(column)+s.homeless.at(column)
-	add := func(t tier) {
-		allocatable, taken = allocatable+s.totals[t].allocatable.at(column), taken+s.totals[t].taken.at(column)
-	}
 	if s.shape.ignoresCordon {
-		add(cordoned)
+		allocatable, taken = allocatable+s.totals[cordoned].allocatable.at(column), taken+s.totals[cordoned].taken.at(column)
 	}
 	if rows > s.existing {
-		add(planned)
+		allocatable, taken = allocatable+s.totals[planned].allocatable.at(column), taken+s.totals[planned].taken.at(column)
 	}
 	return allocatable, taken
 }
 
 // count returns how many replicas the first rows hold, up to limit, and what stops one more.
-func (s *search) count(rows int, limit int64) (int64, placement.Shortfall) {
+func (s *search) count(rows int, limit int64) (int64, hindrance) {
 	// The totals bound the count too, since they bear the replicas that have no seat.
 	byTotals, lack := limit, entry{}
 	for _, e := range s.footprint.entries {
 		allocatable, taken := s.total(e.column, rows)
-		if count := max(0, allocatable-taken) / e.value; count < byTotals {
+		if count := e.within(allocatable-taken, byTotals); count < byTotals {
 			byTotals, lack = count, entry{e.column, (count+1)*e.value - (allocatable - taken)}
 		}
 	}
 	enough := min(byTotals+1, limit)
 	if s.shape.keepsApart() {
-		count, by := s.countApart(rows, enough)
+		w := workspaces.Get().(*workspace)
+		count, by := s.countApart(w, rows, enough)
+		workspaces.Put(w)
 		switch {
 		case count >= enough:
-			return byTotals, s.shortfall(lack)
+			return byTotals, hindrance{lack: lack}
 		case by != nil:
-			return count, placement.Shortfall{Cause: by.cause}
+			return count, hindrance{cause: by.cause}
 		}
 		// Either no room is left, or ports keep the replicas from it.
 		byResources, lack := s.scan(rows, count+1)
 		if byResources > count {
-			return count, placement.Shortfall{Cause: portsTaken(s.shape.ports)}
+			return count, hindrance{cause: portsTaken(s.shape.ports)}
 		}
-		return count, s.shortfall(lack)
+		return count, hindrance{lack: lack}
 	}
 	if count, lack := s.scan(rows, enough); count < enough {
-		return count, s.shortfall(lack)
+		return count, hindrance{lack: lack}
 	}
-	return byTotals, s.shortfall(lack)
+	return byTotals, hindrance{lack: lack}
 }
 
 func portsTaken(ports []v1alpha1.HostPort) string {
@@ -125,17 +134,11 @@ func portsTaken(ports []v1alpha1.HostPort) string {
 // scan counts replicas by resources, row by row, until it has enough. Failing that,
 // it returns what the node that comes nearest to holding one more lacks most.
 func (s *search) scan(rows int, enough int64) (count int64, lack entry) {
-	requests, grid, stride, least := s.footprint.entries, s.grid, s.stride, math.Inf(1)
-	// A node with no more than one of these holds no replica and comes no nearer.
+	requests, least := s.footprint.entries, math.Inf(1)
+	// A node with no more than one of these holds no replica and comes no nearer. The likeliest is first.
 	hopeless := make([]entry, 0, 8)
-next:
-	for row, verdict := range s.verdicts[:rows] {
-		for _, bar := range hopeless {
-			if grid[row*stride+bar.column] <= bar.value {
-				continue next
-			}
-		}
-		if verdict == rejected || verdict == unasked && !s.admits(row) {
+	for row := s.nextHopeful(0, rows, nil); row < rows; row = s.nextHopeful(row+1, rows, hopeless) {
+		if !s.admits(row) {
 			continue
 		}
 		free := s.free(row)
@@ -156,19 +159,30 @@ next:
 		lack, least, hopeless = worst, share, hopeless[:0]
 		for _, e := range requests {
 			if e.column == worst.column {
-				hopeless = slices.Insert(hopeless, 0, entry{e.column, e.value - worst.value})
-			} else {
-				hopeless = append(hopeless, entry{e.column, e.value - int64(min(math.Ceil(share*float64(e.value)), 1<<62))})
+				hopeless = append(hopeless, entry{e.column, e.value - worst.value})
+				hopeless[0], hopeless[len(hopeless)-1] = hopeless[len(hopeless)-1], hopeless[0]
+			} else if missing := math.Ceil(share * float64(e.value)); missing < 1<<62 {
+				hopeless = append(hopeless, entry{e.column, e.value - int64(missing)})
 			}
 		}
 	}
 	return count, lack
 }
 
-func (t *Table) shortfall(lack entry) placement.Shortfall {
-	if lack.value == 0 {
-		return placement.Shortfall{}
+// nextHopeful skips the rows that are known to reject the shape, or have no more than one of some amounts.
+func (s *search) nextHopeful(row, rows int, hopeless []entry) int {
+	verdicts, grid, stride := s.verdicts[:rows], s.grid, s.stride
+next:
+	for ; row < len(verdicts); row++ {
+		if verdicts[row] == rejected {
+			continue
+		}
+		for _, bar := range hopeless {
+			if grid[row*stride+bar.column] <= bar.value {
+				continue next
+			}
+		}
+		break
 	}
-	name := t.columns[lack.column].name
-	return placement.Shortfall{Resource: name, Amount: amount{name, lack.value}.quantity()}
+	return row
 }

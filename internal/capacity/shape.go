@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"unique"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -19,12 +20,14 @@ type Shape struct {
 	load
 	requirements v1alpha1.Requirements
 	// pod has the resources of a replica as its member would create it. It is nil if they are not stated.
-	pod      *corev1.Pod
-	affinity nodeaffinity.RequiredNodeAffinity
-	// outlook is the same for all shapes that tell nodes apart in the same way.
-	outlook       string
+	pod           *corev1.Pod
+	affinity      nodeaffinity.RequiredNodeAffinity
+	outlook       outlook
 	ignoresCordon bool
 }
+
+// An outlook is the same for all shapes that tell nodes apart in the same way, and zero for those that do not.
+type outlook = unique.Handle[string]
 
 // NewShape compiles requirements.
 func NewShape(r v1alpha1.Requirements) *Shape {
@@ -32,11 +35,11 @@ func NewShape(r v1alpha1.Requirements) *Shape {
 	s := &Shape{requirements: r, affinity: nodeaffinity.NewRequiredNodeAffinity(r.NodeSelector, affinity)}
 	s.ignoresCordon = s.tolerates(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 	if len(r.NodeSelector)+len(r.Tolerations)+len(r.AntiAffinity)+len(r.TopologySpread) > 0 || r.NodeAffinity != nil {
-		outlook, _ := json.Marshal(v1alpha1.Requirements{ // It holds nothing that can fail.
+		text, _ := json.Marshal(v1alpha1.Requirements{ // It holds nothing that can fail.
 			NodeSelector: r.NodeSelector, NodeAffinity: r.NodeAffinity, Tolerations: r.Tolerations,
 			AntiAffinity: r.AntiAffinity, TopologySpread: r.TopologySpread,
 		})
-		s.outlook = string(outlook)
+		s.outlook = unique.Make(string(text))
 	}
 	s.load = load{requests: podAmounts(r.Requests), ports: r.HostPorts, scope: Scope{r.QuotaScope, !asksForCompute(r.Requests)}}
 	if r.Stated != nil {

@@ -58,7 +58,8 @@ func (l *Ledger) Survey(cluster string, key types.NamespacedName, owner Owner, p
 	s.doomed = func(uid types.UID) bool { _, is := doomed[uid]; return is }
 	s.parts = slices.DeleteFunc(slices.Clone(parts), func(pods Pods) bool { return pods.Count == 0 })
 
-	tr := t.begin(key, owner)
+	var tr trial
+	tr.begin(t, key, owner)
 	defer tr.end()
 	s.gauges = tr.gauges(s.parts)
 	leaving := map[*Pod]bool{}
@@ -164,7 +165,8 @@ func (s *Survey) vacate(tr *trial, without []*placement.Victim) map[*node]bool {
 
 // Fit counts the pods that would fit without some victims.
 func (s *Survey) Fit(without []*placement.Victim) (fit placement.Fit) {
-	tr := s.table.begin(s.key, s.owner)
+	var tr trial
+	tr.begin(s.table, s.key, s.owner)
 	defer tr.end()
 	s.vacate(&tr, without)
 	tr.pack(s.parts, func(b *batch) {
@@ -207,7 +209,8 @@ func (s *Survey) lacks(fit *placement.Fit, b *batch, allowances []allowance) {
 // freed, beyond what the binding's own replicas have there. Where a quota
 // is to be freed, that is on every node.
 func (s *Survey) Seats(cluster string, parts []Pods, without []*placement.Victim) (seats []v1alpha1.Seat) {
-	tr := s.table.begin(s.key, s.owner)
+	var tr trial
+	tr.begin(s.table, s.key, s.owner)
 	defer tr.end()
 	own := slices.DeleteFunc(slices.Clone(tr.moves), func(m move) bool { return m.held })
 	touched := s.vacate(&tr, without)

@@ -1,11 +1,13 @@
 package capacity
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"pgregory.net/rapid"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/placement"
@@ -100,4 +102,43 @@ func TestAFreedPortIsHeld(t *testing.T) {
 	m.wantRoom(t, "for the preemptor", "web", shape, 1, port80)
 	m.ledger.Set(keyOf("web"), Claim{})
 	m.wantRoom(t, "once it is released", "cache", shape, 1, port80)
+}
+
+// The exact search trusts what a survey says that each node lacks.
+func TestVictimsAreAsFewAsBruteForceFinds(t *testing.T) {
+	shapes := [][]string{{}, {antiAffinity(host)}, {antiAffinity("zone")}, {spread(byZone)}, {antiAffinity(host), spread(byZone)}, {"nodeSelector: {zone: x}"}}
+	sized := func(t *rapid.T) string {
+		return fmt.Sprintf("containers: [{resources: {requests: {cpu: %d}}, ports: [{hostPort: %d}]}]",
+			rapid.IntRange(1, 3).Draw(t, "cpu"), rapid.SampledFrom([]int{0, 0, 0, 80}).Draw(t, "port"))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		m := newMember(nodeIn("x", "a", 5), nodeIn("x", "b", 4), nodeIn("w", "c", 5))
+		for i := range 7 {
+			m.SetPod(TrimPod(podLike("db", i, rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "node"), sized(t))))
+		}
+		m.Quotas.Set(quotaOf(rapid.SampledFrom([]string{"", "", "hard: {cpu: 12}", "hard: {pods: 8}"}).Draw(t, "quota")))
+		wanted := Pods{needs(append([]string{sized(t)}, rapid.SampledFrom(shapes).Draw(t, "rules")...)...), rapid.Int32Range(1, 4).Draw(t, "replicas")}
+
+		survey := m.ledger.Survey("m", keyOf("web"), deployment("web"), []Pods{wanted}, nil, time.Time{})
+		var all []*placement.Victim
+		for _, o := range survey.Occupants(keyOf("db"), deployment("db")) {
+			all = append(all, &placement.Victim{})
+			survey.Enlist(all[len(all)-1], o)
+		}
+		fewest := len(all) + 1
+		for set := range 1 << len(all) {
+			var without []*placement.Victim
+			for i, v := range all {
+				if set>>i&1 == 1 {
+					without = append(without, v)
+				}
+			}
+			if len(without) < fewest && survey.Fit(without).Pods == wanted.Count {
+				fewest = len(without)
+			}
+		}
+		if gone, _ := m.preempt(wanted, deployment("db")); len(gone) != fewest%(len(all)+1) {
+			t.Fatalf("%v go, and %d would do", gone, fewest)
+		}
+	})
 }

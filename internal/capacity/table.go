@@ -21,8 +21,8 @@ type Table struct {
 	holds    map[types.NamespacedName][]hold
 	tenants  map[Owner]*tenant
 	columns  []column
-	// scratch spares a count its only allocation.
-	scratch []entry
+	// scratch spares a count of few resources its only allocation.
+	scratch [6]entry
 	layout
 	// homeless is what the reserved replicas request that have no seat.
 	homeless vector

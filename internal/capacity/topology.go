@@ -71,16 +71,20 @@ type ruleTally struct {
 	atFloor int
 }
 
-// tally begins an empty one over the first rows: all, or those that exist.
-func (s *search) tally(rows int) tally {
-	t := make(tally, len(s.rules))
+// domainsOf counts a rule's domains in the first rows: all, or those that exist.
+func (s *search) domainsOf(r *rule, rows int) int {
+	if rows > s.existing {
+		return r.domains
+	}
+	return r.existing
+}
+
+// tally begins an empty one over the first rows, in the memory of another, which may be nil.
+func (s *search) tally(t tally, rows int) tally {
+	t = slices.Grow(t[:0], len(s.rules))[:len(s.rules)]
 	for i := range s.rules {
-		r := &s.rules[i]
-		domains := r.existing
-		if rows > s.existing {
-			domains = r.domains
-		}
-		t[i] = ruleTally{rule: r, replicas: make([]int32, domains), atFloor: domains}
+		domains := s.domainsOf(&s.rules[i], rows)
+		t[i] = ruleTally{rule: &s.rules[i], replicas: zeros(t[i].replicas, domains), atFloor: domains}
 	}
 	return t
 }
@@ -128,50 +132,3 @@ type vacancy struct {
 }
 
 func roomiestFirst(a, b vacancy) int { return cmp.Compare(b.room, a.room) }
-
-// orderMatters reports whether several rules do more than bound each node by itself.
-func (s *search) orderMatters() bool {
-	count := 0
-	for i := range s.rules {
-		if r := &s.rules[i]; r.shared || r.minDomains <= r.domains {
-			count++
-		}
-	}
-	return count > 1
-}
-
-// countApart counts the replicas that the first rows hold under the rules, until it has enough.
-// Failing that, it returns the rule that keeps them from some room, if one does.
-func (s *search) countApart(rows int, enough int64) (count int64, by *rule) {
-	if s.orderMatters() {
-		if count, by, nested := s.countNested(rows, enough); nested {
-			return count, by
-		}
-	}
-	// Every order binds as many, unless domains cross. Then this one is a guess.
-	placed := s.tally(rows)
-	fill := func(v *vacancy) {
-		allowed, r := placed.allows(v.row)
-		here := min(allowed, v.room)
-		placed.add(v.row, here)
-		if v.room, count = v.room-here, count+int64(here); v.room > 0 {
-			by = r
-		}
-	}
-	var left []vacancy
-	for row := 0; row < rows && count < enough; row++ {
-		if v := (vacancy{row, s.roomOn(row)}); v.room > 0 {
-			if fill(&v); v.room > 0 {
-				left = append(left, v)
-			}
-		}
-	}
-	for before := int64(0); before < count && count < enough; {
-		before, by = count, nil
-		for i := range left {
-			fill(&left[i])
-		}
-		left = slices.DeleteFunc(left, func(v vacancy) bool { return v.room == 0 })
-	}
-	return count, by
-}

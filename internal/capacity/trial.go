@@ -32,16 +32,16 @@ type spending struct {
 }
 
 // begin starts a trial in which a binding's own replicas, and the room that is held for it, are room.
-func (t *Table) begin(key types.NamespacedName, owner Owner) trial {
+func (tr *trial) begin(t *Table, key types.NamespacedName, owner Owner) {
 	t.mu.Lock()
 	t.settle()
-	tr := trial{Table: t, namespace: owner.Namespace}
+	tr.Table, tr.namespace = t, owner.Namespace
 	for _, h := range t.holds[key] {
 		tr.move(move{h.node, h.footprint, -1, true})
 	}
 	tn := t.tenants[owner]
 	if tn == nil {
-		return tr
+		return
 	}
 	for p := range tn.pods {
 		tr.remove(p)
@@ -56,7 +56,6 @@ func (t *Table) begin(key types.NamespacedName, owner Owner) trial {
 		tr.move(move{footprint: r.footprint, count: -r.unseated})
 		tr.spend(r.owner.Namespace, &r.shape.load, -r.unmade)
 	}
-	return tr
 }
 
 func (tr *trial) end() {
@@ -120,7 +119,7 @@ func (tr *trial) pack(all []Pods, packed func(*batch)) {
 	slices.SortStableFunc(batches, func(a, b batch) int { return tr.harder(a.footprint, b.footprint) })
 	for i := range batches {
 		b := &batches[i]
-		b.room = tr.count(&b.search, b.wanted)
+		tr.count(&b.room, &b.search, b.wanted)
 		b.deal(b.room.Fits, map[*node]int32{}, func(n *node, count int32) {
 			tr.move(move{node: n, footprint: b.footprint, count: count})
 			b.nodes[n] += count

@@ -210,24 +210,27 @@ func (c *candidate) judge(cluster *Cluster, demand *Demand) {
 }
 
 func among(sorted []string, name string) bool {
+	if len(sorted) == 0 {
+		return false
+	}
 	_, found := slices.BinarySearch(sorted, name)
 	return found
 }
 
 func verdicts(store []candidate, replicas int32) []Verdict {
-	byName := make([]int32, len(store))
-	for i := range byName {
-		byName[i] = int32(i)
-	}
-	slices.SortFunc(byName, func(a, b int32) int { return strings.Compare(store[a].Name, store[b].Name) })
-	out := make([]Verdict, len(store))
-	for i, at := range byName {
-		v, c := &out[i], &store[at]
-		v.Cluster, v.Reason, v.Room, v.Evicting, v.Bound = c.Name, c.reason, c.Room, c.evicting, c.bound
+	out, sorted := make([]Verdict, len(store)), true
+	for i := range store {
+		v, c := &out[i], &store[i]
+		sorted = sorted && (i == 0 || store[i-1].Name <= c.Name)
+		v.Cluster, v.Reason, v.Evicting, v.Bound = c.Name, c.reason, c.evicting, c.bound
+		v.Room = c.Room
 		v.Rank, v.Headroom, v.RegionRank, v.Familiar, v.Score = c.rank, c.headroom, c.region, c.familiar, c.score
 		if c.Cap != nil && (c.held > *c.Cap || c.bound == "" && *c.Cap < min(c.Room.Fits, replicas)) {
 			v.Bound = ByCap
 		}
+	}
+	if !sorted {
+		slices.SortFunc(out, func(a, b Verdict) int { return strings.Compare(a.Cluster, b.Cluster) })
 	}
 	return out
 }

@@ -106,7 +106,7 @@ func (o *outlook) survey(index int, site *Site, fit Fit, victims []*Victim) {
 	open := func(node string) *plot {
 		if _, there := plotOf[node]; !there {
 			p := rest
-			p.node, p.next, p.lack = node, next, local(lacks[node])
+			p.node, p.next, p.lack, p.stakes = node, next, local(lacks[node]), nil
 			plotOf[node], o.plots = len(o.plots), append(o.plots, p)
 		}
 		return &o.plots[plotOf[node]]

@@ -28,7 +28,7 @@ type Rules struct {
 	Hash string
 
 	names       sets.Set[string]
-	selector    labels.Selector
+	selector    labels.Selector // nil for any
 	weights     map[string]int32
 	spread      int
 	maxClusters int
@@ -43,7 +43,6 @@ func Compile(p v1alpha1.Placement) (*Rules, error) {
 	r := &Rules{
 		Placement:   p,
 		names:       sets.New(p.ClusterNames...),
-		selector:    labels.Everything(),
 		weights:     map[string]int32{},
 		spread:      int(ptr.Deref(p.SpreadClusters, defaultSpreadClusters)),
 		maxClusters: int(ptr.Deref(p.MaxClusters, math.MaxInt32)),
@@ -100,7 +99,7 @@ func (r *Rules) Exclusion(c *Cluster, namespace string) Reason {
 		return Eligible
 	case len(r.RegionPreference) > 0 && !slices.Contains(r.RegionPreference, c.Region):
 		return OutsideRegions
-	case !r.selector.Matches(labels.Set(c.Labels)):
+	case r.selector != nil && !r.selector.Matches(labels.Set(c.Labels)):
 		return NotSelected
 	case !AllowsNamespace(c.AllowedNamespaces, namespace):
 		return NamespaceNotAllowed
