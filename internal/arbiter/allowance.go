@@ -1,9 +1,6 @@
 package arbiter
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/members"
 	"github.com/atoll-fleet/atoll/internal/placement"
@@ -12,14 +9,10 @@ import (
 
 // bound gives a demand what the rest of its namespace leaves of each quota.
 func (a *Arbiter) bound(r *Ruling, s *snapshot, states []*members.State) {
-	if s.bounds = quota.Bounds(a.Hub.Quotas.In(r.Key.Namespace)...); len(s.bounds) == 0 {
-		return
-	}
-	neighbours := a.books.in(r.Key.Namespace)
-	delete(neighbours, r.Key)
-	others := slices.Collect(maps.Values(neighbours))
-	for _, b := range s.bounds {
-		s.Demand.Allowances = append(s.Demand.Allowances, placement.Allowance{Name: b.String(), Amount: max(0, b.Limit-b.Use(a.Hub.Cost, others...))})
+	s.bounds = quota.Bounds(a.Hub.Quotas.In(r.Key.Namespace)...)
+	for i, left := range a.books.left(r.Key, s.bounds, a.Hub.Cost) {
+		b := s.bounds[i]
+		s.Demand.Allowances = append(s.Demand.Allowances, placement.Allowance{Name: b.String(), Amount: left})
 		for _, state := range states {
 			if b.IsBudget() && state.Registration.Spec.Cost == nil {
 				s.barred[state.Name] = "has no prices to count against " + b.String()

@@ -54,6 +54,11 @@ type Inputs struct {
 // Arbiter serves one goroutine. Only Charge and Priority may be called from others.
 type Arbiter struct {
 	Inputs
+	// Terse lets a ruling that changes no share leave other members out of its Plan and its Note, which is far less work.
+	Terse bool
+
+	// members is the memory of the latest snapshot, which ends the one before.
+	members   []decision.Member
 	books     books
 	returning turnstile
 	memos     map[types.NamespacedName]*memo
@@ -94,6 +99,8 @@ type Ruling struct {
 	Revisit time.Time
 
 	now time.Time
+	// size is the one that Spec records, if the ruling has come so far.
+	size size
 	// troubles are those that this very ruling has seen.
 	troubles map[string]trouble
 }
@@ -137,7 +144,7 @@ func (a *Arbiter) Rule(key types.NamespacedName, demand *source.Demand, binding 
 		a.decide(r)
 		r.Wait = cmp.Or(r.Wait, classless)
 	}
-	a.charge(key, &r.Spec, previous.Clusters)
+	a.charge(key, &r.Spec, previous.Clusters, r.size)
 	return r
 }
 
@@ -163,7 +170,7 @@ func (a *Arbiter) Review(key types.NamespacedName, binding *v1alpha1.ResourceBin
 	case binding == nil:
 		turn = len(booked.Clusters) > 0 || booked.Nomination != nil // The ledger knows nothing of quota and bars.
 		a.Ledger.Set(key, capacity.Claim{})
-		a.books.set(key, nil)
+		a.books.set(key, nil, size{})
 		delete(a.memos, key)
 	case booked.Nomination != nil && (binding.Spec.Released || binding.DeletionTimestamp != nil):
 		// No ruling is to come that would end its nomination.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -20,14 +21,21 @@ type books struct {
 	namespaces map[string]specs
 	// nominees have a nomination, and evicting have evictions.
 	nominees, evicting specs
+	// sizes are those that the specs record, which are dear to compile.
+	sizes map[types.NamespacedName]size
+	// usages are by namespace, and there by the key of a bound.
+	usages map[string]map[corev1.ResourceName]*usage
 }
 
 func newBooks() books {
-	return books{mu: &sync.RWMutex{}, namespaces: map[string]specs{}, nominees: specs{}, evicting: specs{}}
+	return books{
+		mu: &sync.RWMutex{}, namespaces: map[string]specs{}, nominees: specs{}, evicting: specs{},
+		sizes: map[types.NamespacedName]size{}, usages: map[string]map[corev1.ResourceName]*usage{},
+	}
 }
 
-// set records a spec, or with nil that there is none.
-func (b books) set(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec) {
+// set records a spec and its size, or with nil that there is none.
+func (b books) set(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec, z size) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	index := func(into specs, belongs bool) {
@@ -40,6 +48,13 @@ func (b books) set(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec)
 	}
 	if index(b.namespaces[key.Namespace], spec != nil); len(b.namespaces[key.Namespace]) == 0 {
 		delete(b.namespaces, key.Namespace)
+		delete(b.usages, key.Namespace)
+	}
+	for _, u := range b.usages[key.Namespace] {
+		u.stale.Insert(key)
+	}
+	if b.sizes[key] = z; spec == nil {
+		delete(b.sizes, key)
 	}
 	index(b.nominees, spec != nil && spec.Nomination != nil)
 	index(b.evicting, spec != nil && len(spec.Evictions) > 0)
@@ -49,6 +64,12 @@ func (b books) get(key types.NamespacedName) *v1alpha1.ResourceBindingSpec {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
 	return b.namespaces[key.Namespace][key]
+}
+
+func (b books) size(key types.NamespacedName) size {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	return b.sizes[key]
 }
 
 // read returns a copy of one of the books' indexes.
@@ -77,13 +98,13 @@ func (b books) in(namespace string) specs {
 
 // Charge gives a binding the room that a stored spec takes.
 func (a *Arbiter) Charge(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec) {
-	a.charge(key, spec, nil)
+	a.charge(key, spec, nil, size{})
 }
 
-// charge gives it at least the room of some other assignments too.
-func (a *Arbiter) charge(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec, others []v1alpha1.Assignment) {
-	a.books.set(key, spec)
-	claim, z := capacity.Claim{Owner: OwnerOf(spec.Target), Pods: map[string][]capacity.Pods{}}, sizeIn(spec)
+// charge gives it at least the room of some other assignments too. The spec's size is likely to be the one given, or the last.
+func (a *Arbiter) charge(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec, others []v1alpha1.Assignment, likely size) {
+	claim, z := capacity.Claim{Owner: OwnerOf(spec.Target), Pods: map[string][]capacity.Pods{}}, sizeIn(spec, likely, a.books.size(key))
+	a.books.set(key, spec, z)
 	running := map[string]int32{}
 	for _, assignment := range slices.Concat(spec.Clusters, others) {
 		running[assignment.Name] = max(running[assignment.Name], assignment.Running())

@@ -86,7 +86,7 @@ func (bs *budgets) onHub(namespace string) (all []budget) {
 			if demand, _ := bs.Catalog.Demand(key); !b.covers(demand) {
 				continue
 			}
-			shares, pods := decision.SharesOf(spec), int64(sizeIn(spec).pods(""))
+			shares, pods := decision.SharesOf(spec), int64(sizeIn(spec, bs.books.size(key)).pods(""))
 			expected += pods * max(int64(spec.Replicas), shares.Total())
 			for cluster, share := range shares {
 				if state := bs.Fleet.State(cluster); state != nil && state.Healthy {

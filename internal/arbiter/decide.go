@@ -14,14 +14,13 @@ import (
 // decide fills in a ruling's spec. A revision whose replicas have outgrown the fleet
 // or the quota is not let in: the previous one goes on being scaled and failed over.
 func (a *Arbiter) decide(r *Ruling) {
-	d, wanted, held := r.Demand, sizeOf(r.Demand), sizeIn(&r.Spec)
+	d, held := r.Demand, sizeIn(&r.Spec, a.books.size(r.Key))
+	wanted := sizeOf(d, held)
 	if len(d.Rollout.Stages) > 0 && len(r.Spec.Clusters) > 0 && (r.Spec.Rollout != nil || r.Spec.Revision != d.Manifest.Revision) {
 		wanted = wanted.atLeast(held) // Until the last stage, a new replica may be of either revision.
 	}
 	a.reviewLimits(r, held)
-	s := a.snapshot(r, wanted)
-	s.Revision, s.Demand.Resized = d.Manifest.Revision, r.Spec.Revision != "" && wanted.outgrows(held, r.Spec.Clusters)
-	outcome := decision.Decide(s.Input)
+	s, outcome := a.weigh(r, wanted, r.Spec.Revision != "" && wanted.outgrows(held, r.Spec.Clusters))
 	wanted.record(&outcome.Spec)
 	r.Plan, r.Wait, r.Note = outcome.Plan, decision.Explain(outcome.Plan, d.Rules, d.Target), decision.Unserved(outcome.Plan, d.Target)
 
@@ -31,9 +30,10 @@ func (a *Arbiter) decide(r *Ruling) {
 	case d.Suspend.Scheduling:
 		admitted = !s.Demand.Resized && bound == ""
 		explainSuspension(r, !admitted || r.Wait != decision.Wait{} || !maps.Equal(outcome.Plan.Shares, decision.SharesOf(&r.Spec)))
-		s.Frozen = true
-		outcome = decision.Decide(s.Input)
-		wanted.record(&outcome.Spec)
+		if s.Frozen = true; admitted {
+			outcome = decision.Decide(s.Input)
+			wanted.record(&outcome.Spec)
+		}
 	case bound != "":
 		admitted, r.Wait = false, decision.Wait{
 			Reason:  v1alpha1.ReasonQuotaExceeded,
@@ -43,11 +43,11 @@ func (a *Arbiter) decide(r *Ruling) {
 		nomination = a.nominate(r, s, outcome.Plan)
 	}
 
-	if admitted {
+	if r.size = wanted; admitted {
 		outcome.Spec.Once, outcome.Spec.FormerCompanions = d.Needs.Once, a.formerCompanions(r, &outcome.Spec)
 		outcome.Spec.Companions = slices.Concat(d.Companions, outcome.Spec.FormerCompanions)
 	} else {
-		s = a.snapshot(r, held)
+		s, r.size = a.snapshot(r, held, a.Fleet.States()), held
 		s.Revision, s.Frozen = r.Spec.Revision, d.Suspend.Scheduling
 		outcome = decision.Decide(s.Input)
 		held.record(&outcome.Spec)

@@ -105,7 +105,7 @@ func (rs *rivals) in(cluster string, survey *capacity.Survey) (victims []*placem
 		}
 		if !v.divisible() {
 			if len(occupants) > 0 {
-				pods := sizeIn(v.spec).pods(cluster)
+				pods := sizeIn(v.spec, rs.books.size(v.key)).pods(cluster)
 				enlist(replicas*pods, min(ready, replicas)*pods, occupants...)
 			}
 			continue

@@ -1,6 +1,7 @@
 package arbiter
 
 import (
+	"reflect"
 	"slices"
 
 	quotav1 "k8s.io/apiserver/pkg/quota/v1"
@@ -18,17 +19,23 @@ type size struct {
 	basePods   []capacity.Pods
 }
 
-func newSize(whole bool, base []v1alpha1.Component, overridden map[string][]v1alpha1.Component) size {
+// newSize takes its shapes from a known size, if one has the same components.
+func newSize(whole bool, base []v1alpha1.Component, overridden map[string][]v1alpha1.Component, known ...size) size {
+	for _, z := range known {
+		if reflect.DeepEqual(z.base, base) {
+			return size{whole, base, overridden, z.basePods}
+		}
+	}
 	return size{whole, base, overridden, podsOf(base)}
 }
 
 // sizeOf returns the size that a demand asks for.
-func sizeOf(demand *source.Demand) size {
-	return newSize(demand.Whole(), demand.PerReplica(""), demand.Overridden)
+func sizeOf(demand *source.Demand, known ...size) size {
+	return newSize(demand.Whole(), demand.PerReplica(""), demand.Overridden, known...)
 }
 
 // sizeIn returns the size that a spec records.
-func sizeIn(spec *v1alpha1.ResourceBindingSpec) size {
+func sizeIn(spec *v1alpha1.ResourceBindingSpec, known ...size) size {
 	base, overridden := spec.Components, map[string][]v1alpha1.Component{}
 	if !spec.Whole {
 		base = []v1alpha1.Component{{Replicas: 1, Requirements: spec.Requirements}}
@@ -38,7 +45,7 @@ func sizeIn(spec *v1alpha1.ResourceBindingSpec) size {
 			overridden[a.Name] = a.Overridden
 		}
 	}
-	return newSize(spec.Whole, base, overridden)
+	return newSize(spec.Whole, base, overridden, known...)
 }
 
 func (z size) record(spec *v1alpha1.ResourceBindingSpec) {

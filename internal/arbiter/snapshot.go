@@ -3,6 +3,7 @@ package arbiter
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -20,9 +21,12 @@ type snapshot struct {
 	// barred says why the demand may not grow in a member, whatever its room.
 	barred map[string]string
 	bounds []quota.Bound
+	// These are of the target.
+	kind      schema.GroupVersionKind
+	traceable bool
 }
 
-func (a *Arbiter) snapshot(r *Ruling, z size) *snapshot {
+func (a *Arbiter) snapshot(r *Ruling, z size, states []*members.State) *snapshot {
 	d := r.Demand
 	s := &snapshot{size: z, Input: decision.Input{
 		Now:      r.now,
@@ -38,16 +42,17 @@ func (a *Arbiter) snapshot(r *Ruling, z size) *snapshot {
 		Once:        d.Needs.Once,
 		Reassigned:  r.Binding != nil && !ptr.Equal(r.Binding.Spec.Policy, d.Policy),
 	}}
-	states := a.Fleet.States()
 	if len(z.base) > 0 {
 		s.barred = map[string]string{}
 		a.barForNominees(r, s)
 		a.barUntilRemoved(r, s, states)
 		a.bound(r, s, states)
 	}
-	s.Members = make([]decision.Member, len(states), len(states)+len(r.Spec.Clusters))
+	s.kind, s.traceable = r.Spec.Target.GroupVersionKind(), podsAreTraceable(r.Spec.Target)
+	a.members = slices.Grow(a.members[:0], len(states)+len(r.Spec.Clusters))
+	s.Members = a.members[:len(states)]
 	for i, state := range states {
-		s.Members[i] = a.member(r, s, state)
+		a.member(&s.Members[i], r, s, state)
 	}
 	for _, assignment := range r.Spec.Clusters {
 		if name := assignment.Name; !slices.ContainsFunc(states, func(state *members.State) bool { return state.Name == name }) {
@@ -60,13 +65,14 @@ func (a *Arbiter) snapshot(r *Ruling, z size) *snapshot {
 	return s
 }
 
-func (a *Arbiter) member(r *Ruling, s *snapshot, state *members.State) decision.Member {
-	m, pods := decision.Member{Cluster: ClusterOf(state), Outages: state.Outages}, s.size.in(state.Name)
+func (a *Arbiter) member(m *decision.Member, r *Ruling, s *snapshot, state *members.State) {
+	*m = decision.Member{Cluster: ClusterOf(state), Outages: state.Outages}
+	pods := s.size.in(state.Name)
 	m.Price, m.Charge = capacity.Price(pods, state.Registration.Spec.Cost), s.charges(state.Name, state.Registration.Spec.Cost)
 	m.Cap = capOn(r, state.Name)
 	if !state.Healthy {
 		m.Since = state.Since
-		return m
+		return
 	}
 
 	var known bool
@@ -76,20 +82,24 @@ func (a *Arbiter) member(r *Ruling, s *snapshot, state *members.State) decision.
 		m.Room, known = a.Ledger.Room(state.Name, r.Key, owner, pods[0].Shape, r.Demand.Replicas)
 	}
 	if !known {
-		return m
+		return
 	}
-	own := a.untraced(r.Key, r.Spec.Target, state.Name)
-	m.Room.Fits, m.Room.Comfortable = m.Room.Fits+own, m.Room.Comfortable+own
+	if !s.traceable {
+		own := a.untraced(r.Key, r.Spec.Target, state.Name)
+		m.Room.Fits, m.Room.Comfortable = m.Room.Fits+own, m.Room.Comfortable+own
+	}
 	if cause := s.barred[state.Name]; cause != "" {
 		if held, _ := r.Spec.Assignment(state.Name); held.Running() < m.Room.Fits {
 			m.Room.Fits, m.Room.Comfortable, m.Room.Shortfall = held.Running(), min(held.Running(), m.Room.Comfortable), placement.Shortfall{Cause: cause}
 		}
 	}
-	m.Health, m.Since, m.LacksAPI = placement.Healthy, state.Since, !a.Fleet.Serves(state, r.Spec.Target.GroupVersionKind())
+	m.Health, m.Since, m.LacksAPI = placement.Healthy, state.Since, !a.Fleet.Serves(state, s.kind)
+	if !slices.ContainsFunc(r.Spec.Clusters, func(held v1alpha1.Assignment) bool { return held.Name == state.Name }) {
+		return // It has no copy under the previous decision.
+	}
 	if seen := a.Copies.Get(r.Key, state.Name); seen.Describes(r.Binding) {
 		m.State, m.Ready, m.Removed = seen.State, seen.Serving, seen.State == v1alpha1.CopyRemoved
 	}
-	return m
 }
 
 // ClusterOf describes a member as silent, which it is until its room is known.

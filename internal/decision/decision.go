@@ -4,6 +4,9 @@
 package decision
 
 import (
+	"slices"
+	"sort"
+	"sync"
 	"time"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -75,16 +78,18 @@ type decider struct {
 	Outcome
 	fleet []placement.Cluster // Members, with Health as of Now
 
-	positions map[string]int
-	assigned  map[string]v1alpha1.Assignment
+	assigned map[string]v1alpha1.Assignment
 }
+
+// fleets keeps the memory of deciders' fleets, which on a large one is much of a decision's cost.
+var fleets = sync.Pool{New: func() any { return new([]placement.Cluster) }}
 
 // Decide returns a workload's next decision.
 func Decide(in Input) Outcome {
-	d := &decider{Input: in, positions: make(map[string]int, len(in.Members)), assigned: map[string]v1alpha1.Assignment{}}
-	for i := range in.Members {
-		d.positions[in.Members[i].Name] = i
-	}
+	fleet := fleets.Get().(*[]placement.Cluster)
+	defer fleets.Put(fleet)
+	*fleet = slices.Grow((*fleet)[:0], len(in.Members))
+	d := &decider{Input: in, fleet: (*fleet)[:len(in.Members)], assigned: map[string]v1alpha1.Assignment{}}
 	d.Spec = *in.Previous.DeepCopy()
 	d.Spec.Replicas = in.Demand.Replicas
 	d.Demand.Current = SharesOf(&in.Previous)
@@ -139,10 +144,11 @@ func (d *decider) freeze() Outcome {
 
 // index returns a member's position in Members and fleet.
 func (d *decider) index(name string) int {
-	if i, known := d.positions[name]; known {
+	// They are mostly in the order of their names.
+	if i := sort.Search(len(d.Members), func(i int) bool { return d.Members[i].Name >= name }); i < len(d.Members) && d.Members[i].Name == name {
 		return i
 	}
-	return -1
+	return slices.IndexFunc(d.Members, func(m Member) bool { return m.Name == name })
 }
 
 // was returns a member's assignment under the previous decision.

@@ -36,8 +36,8 @@ func Timing(t *v1alpha1.Trigger, fallback time.Duration) (after time.Duration, e
 
 // judgeHealth tells the members that are merely silent from those that are lost.
 func (d *decider) judgeHealth() {
-	d.fleet = make([]placement.Cluster, len(d.Members))
-	for i, m := range d.Members {
+	for i := range d.Members {
+		m := &d.Members[i]
 		d.fleet[i] = m.Cluster
 		if m.Health == placement.Healthy || m.Since.IsZero() {
 			continue
@@ -66,7 +66,8 @@ func (d *decider) judgeHealth() {
 // failover left behind: they wait for failback. A member that has not been judged
 // yet may be such a one too.
 func (d *decider) excuse() {
-	for i, m := range d.Members {
+	for i := range d.Members {
+		m := &d.Members[i]
 		d.fleet[i].Excused = d.Demand.Current[m.Name] > 0 && (d.displaced(m.Name) || m.Since.IsZero())
 		d.fleet[i].Recovering = d.displaced(m.Name)
 	}
