@@ -12,6 +12,25 @@ import (
 // Vacate and Bind stand in for a member in a simulation: they do to a restored
 // table what its controllers and kube-scheduler would do about a binding's claim.
 
+// A pretence is a change that they have made, with the pod that was there before it, if any.
+type pretence struct {
+	key    types.NamespacedName
+	before *Pod
+}
+
+// Rewind undoes all that Vacate and Bind have done to a table. Its seats are dealt again, as a restored table's are.
+func (t *Table) Rewind() {
+	t.update(func() bool {
+		for _, p := range slices.Backward(t.pretences) {
+			if t.removePod(t.pods[p.key]); p.before != nil {
+				t.setPod(p.before)
+			}
+		}
+		t.pretences, t.unsound = nil, true
+		return true
+	})
+}
+
 // Vacate removes an owner's pods that are doomed, that have no node, or that the claim does not want.
 func (l *Ledger) Vacate(cluster string, owner Owner, doomed func(types.UID) bool) {
 	t := l.table(cluster)
@@ -30,7 +49,9 @@ func (l *Ledger) Vacate(cluster string, owner Owner, doomed func(types.UID) bool
 			stays[p] = true
 		}
 		for _, p := range all {
-			freed = !stays[p] && t.removePod(p) || freed
+			if !stays[p] {
+				freed, t.pretences = t.removePod(p), append(t.pretences, pretence{p.key, p})
+			}
 		}
 		return freed
 	})
@@ -92,6 +113,7 @@ func (l *Ledger) Bind(cluster string, key types.NamespacedName, owner Owner, bat
 			}
 		}
 		for _, p := range pods {
+			t.pretences = append(t.pretences, pretence{p.key, t.pods[p.key]})
 			t.setPod(p)
 		}
 		return false

@@ -45,6 +45,7 @@ type Table struct {
 	ready       int32
 	// displaced counts the reserved replicas without a seat on a node that exists.
 	displaced int64
+	pretences []pretence
 }
 
 // NewTable returns an empty table.

@@ -85,22 +85,14 @@ func Measure(ctx context.Context, s *snapshot.Snapshot) (*Capacity, error) {
 		c.Notes = append(c.Notes, "the sums of cost leave out the clusters that have no prices")
 	}
 
-	playing, ctx := errgroup.WithContext(ctx)
-	playing.SetLimit(runtime.GOMAXPROCS(0))
-	saved, alone := before.save(), map[string]*Survival{}
+	var losses []loss
+	alone := map[string]*Survival{}
 	play := func(lost ...string) *Survival {
 		if len(lost) == 1 && alone[lost[0]] != nil {
 			return alone[lost[0]]
 		}
-		survival := &Survival{}
-		playing.Go(func() error {
-			result, err := before.lose(ctx, saved, lost)
-			if err == nil {
-				*survival = result.Survival
-			}
-			return err
-		})
-		return survival
+		losses = append(losses, loss{lost, &Survival{}})
+		return losses[len(losses)-1].survival
 	}
 	for i, p := range c.Clusters {
 		if slices.Contains(healthy[p.Region], p.Name) {
@@ -113,7 +105,37 @@ func Measure(ctx context.Context, s *snapshot.Snapshot) (*Capacity, error) {
 			c.Regions[i].Loss = play(healthy[p.Name]...)
 		}
 	}
-	return c, playing.Wait()
+	return c, atRest(before).survive(ctx, losses)
+}
+
+// loss is an outage, and where to put its result.
+type loss struct {
+	members  []string
+	survival *Survival
+}
+
+// survive plays some losses on every core.
+func (r *rest) survive(ctx context.Context, losses []loss) error {
+	queue := make(chan loss, len(losses))
+	for _, l := range slices.Backward(losses) { // The regions take longest.
+		queue <- l
+	}
+	close(queue)
+	playing, ctx := errgroup.WithContext(ctx)
+	for range min(runtime.GOMAXPROCS(0), len(losses)) {
+		playing.Go(func() error {
+			p := &replay{before: r}
+			for l := range queue {
+				result, err := p.lose(ctx, l.members)
+				if err != nil {
+					return err
+				}
+				*l.survival = result.Survival
+			}
+			return nil
+		})
+	}
+	return playing.Wait()
 }
 
 func typicalPods(s *snapshot.Snapshot) map[corev1.ResourceName]corev1.ResourceList {

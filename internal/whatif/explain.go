@@ -85,6 +85,7 @@ func Explain(ctx context.Context, s *snapshot.Snapshot, kind, namespace, name st
 	if d == nil {
 		return nil, fmt.Errorf("no policy selects %s, and nothing that is placed needs it", ref)
 	}
+	w.arbiter.Terse = false
 	r := w.arbiter.Rule(k, d, w.hub.Bindings.Get(k), w.now)
 	wait := cmp.Or(r.Wait, r.Snag)
 	e := &Explanation{

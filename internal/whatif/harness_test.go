@@ -27,14 +27,14 @@ import (
 // nodes gives the CPUs of each node of each cluster. A cluster's region is its first letter.
 type nodes map[string][]int64
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func documents(t *testing.T, objects ...string) []manifest.Document {
+func documents(t testing.TB, objects ...string) []manifest.Document {
 	t.Helper()
 	parsed, err := manifest.Parse("file", strings.NewReader(strings.Join(objects, "\n---\n")))
 	must(t, err)
@@ -71,7 +71,7 @@ var mayPreempt = object("scheduling.k8s.io/v1", "PriorityClass", "high", "value:
 var sharedSchemas = schemas{}
 
 // fleetOf returns the snapshot of a fleet on which some objects have come to rest, one after another, as the hub would serve it.
-func fleetOf(t *testing.T, clusters nodes, objects ...string) *snapshot.Snapshot {
+func fleetOf(t testing.TB, clusters nodes, objects ...string) *snapshot.Snapshot {
 	t.Helper()
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	s := &snapshot.Snapshot{TypeMeta: snapshot.Type, Time: metav1.NewTime(start), Hub: snapshot.Hub{ID: "hub"}}

@@ -44,7 +44,7 @@ func (w *world) deliver() {
 		} else {
 			w.learnKinds(p.cluster, binding.Spec.Target)
 		}
-		w.copies[p.copyKey] = delivery.Observation{Binding: binding.UID, Generation: binding.Generation, Started: true, Observation: seen}
+		w.observe(p.copyKey, delivery.Observation{Binding: binding.UID, Generation: binding.Generation, Started: true, Observation: seen})
 		w.arbiter.Charge(p.binding, &binding.Spec)
 	}
 	for _, k := range keys {
@@ -52,6 +52,10 @@ func (w *world) deliver() {
 	}
 	clear(w.undelivered)
 	w.wakeParked()
+}
+
+func (w *world) observe(c copyKey, seen delivery.Observation) {
+	w.copies[c], w.observed = seen, append(w.observed, c)
 }
 
 // receive has a member take in a binding that it last saw with another spec. If its
@@ -68,7 +72,7 @@ func (w *world) receive(binding *v1alpha1.ResourceBinding, a v1alpha1.Assignment
 	blocked := !a.Remove && (seen.State == v1alpha1.CopyConflict || seen.State == v1alpha1.CopyHeld || spec.Finished != nil)
 	if blocked || same && !w.underWay(p, binding, seen) {
 		seen.Binding, seen.Generation = binding.UID, binding.Generation
-		w.copies[p.copyKey] = seen
+		w.observe(p.copyKey, seen)
 		return p, false
 	}
 

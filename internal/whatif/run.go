@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -158,6 +159,7 @@ func (w *world) wakeParked() {
 func (w *world) rule(k key) error {
 	demand, known := w.demands.Demand(k)
 	binding := w.hub.Bindings.Get(k)
+	w.ruled.Insert(k)
 	if delete(w.verdicts, k); w.arbiter.Review(k, binding) {
 		w.wakeParked()
 	}
@@ -179,10 +181,16 @@ func (w *world) rule(k key) error {
 			delete(w.undelivered, k)
 		}
 		w.arbiter.Review(k, nil)
-	case binding == nil || !equality.Semantic.DeepEqual(binding.Spec, r.Spec):
+	case binding == nil || !same(&binding.Spec, &r.Spec):
 		return w.write(k, r.Spec)
 	}
 	return nil
+}
+
+// same tries quicker ways before the one that is sure.
+func same(a, b *v1alpha1.ResourceBindingSpec) bool {
+	alike := slices.EqualFunc(a.Clusters, b.Clusters, func(x, y v1alpha1.Assignment) bool { return x.Name == y.Name && x.Replicas == y.Replicas })
+	return alike && (reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b))
 }
 
 func (w *world) write(k key, spec v1alpha1.ResourceBindingSpec) error {

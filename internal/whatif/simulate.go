@@ -50,7 +50,7 @@ func Simulate(ctx context.Context, s *snapshot.Snapshot, outage Outage) (*Simula
 	if err != nil {
 		return nil, err
 	}
-	result, err := before.lose(ctx, before.save(), lost)
+	result, err := (&replay{before: atRest(before)}).lose(ctx, lost)
 	if err != nil {
 		return nil, err
 	}
@@ -80,35 +80,13 @@ func (o Outage) members(s *snapshot.Snapshot) ([]string, error) {
 	return sets.List(lost), cmp.Or(check("cluster", o.Clusters, names), check("region", o.Regions, regions))
 }
 
-// lose plays an outage in a copy of a world that is at rest, made from what that has saved. Many may run at once.
-func (w *world) lose(ctx context.Context, saved *snapshot.Snapshot, lost []string) (*Simulation, error) {
-	saved = new(*saved)
-	saved.Members = slices.Clone(saved.Members)
-	for i, m := range saved.Members {
-		if m.Healthy && slices.Contains(lost, m.Name) {
-			m.Healthy, m.Since, m.Inventory = false, saved.Time, nil
-			saved.Members[i] = m
-		}
-	}
-	// Companions take no room, so their demands need not follow their users.
-	after, err := restore(saved, w.demands)
+// lose says what an outage would do.
+func (p *replay) lose(ctx context.Context, lost []string) (*Simulation, error) {
+	workloads, err := p.play(ctx, lost)
 	if err != nil {
 		return nil, err
 	}
-	workloads := slices.DeleteFunc(w.bound(), func(k key) bool {
-		_, known := w.demands[k]
-		return !known || !runsPods(w.spec(k))
-	})
-	for _, k := range workloads {
-		after.verdicts[k] = w.verdicts[k]
-		if slices.ContainsFunc(w.spec(k).Clusters, func(a v1alpha1.Assignment) bool { return slices.Contains(lost, a.Name) }) {
-			after.enqueue(k)
-		}
-	}
-	if err := after.run(ctx); err != nil {
-		return nil, err
-	}
-
+	w, after := p.before.world, p.after
 	result := &Simulation{Lost: lost, Changes: []Change{}}
 	for _, k := range workloads {
 		c := compare(k, w, after, w.deliveredShares)

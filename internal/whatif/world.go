@@ -40,6 +40,7 @@ type world struct {
 	hub     *hub.Hub
 	fleet   *fleet
 	ledger  *capacity.Ledger
+	tables  map[string]*capacity.Table
 	copies  copies
 	demands demands
 	// catalog is nil if the demands are fixed.
@@ -52,6 +53,9 @@ type world struct {
 	undelivered map[key]*v1alpha1.ResourceBindingSpec
 	verdicts    map[key]verdict
 	histories   map[key]*history
+	// ruled have had a ruling, and observed a word from their member.
+	ruled    sets.Set[key]
+	observed []copyKey
 }
 
 // verdict is what is kept of a ruling beside its spec.
@@ -81,8 +85,8 @@ func (c copies) Get(k key, cluster string) delivery.Observation { return c[copyK
 // restore makes a world of a snapshot. With nil for fixed, it reads its demands from the snapshot's objects.
 func restore(s *snapshot.Snapshot, fixed demands) (*world, error) {
 	w := &world{
-		origin: s, now: s.Time.Time, ledger: capacity.NewLedger(), copies: copies{}, demands: fixed,
-		undelivered: map[key]*v1alpha1.ResourceBindingSpec{}, verdicts: map[key]verdict{}, histories: map[key]*history{},
+		origin: s, now: s.Time.Time, ledger: capacity.NewLedger(), tables: map[string]*capacity.Table{}, copies: copies{}, demands: fixed,
+		undelivered: map[key]*v1alpha1.ResourceBindingSpec{}, verdicts: map[key]verdict{}, histories: map[key]*history{}, ruled: sets.New[key](),
 		hub: &hub.Hub{
 			ID: s.Hub.ID, Hosted: s.Hub.Hosted,
 			Registrations:   hub.NewStore[*v1alpha1.ClusterRegistration](),
@@ -99,15 +103,20 @@ func restore(s *snapshot.Snapshot, fixed demands) (*world, error) {
 		w.demands, w.catalog = demands{}, newCatalog(s, w.hub, w.fleet.states)
 	}
 	w.arbiter = arbiter.New(arbiter.Inputs{Hub: w.hub, Catalog: w.demands, Fleet: w.fleet, Ledger: w.ledger, Copies: w.copies})
-	for _, saved := range s.Bindings {
-		k := render.BindingKey(saved.Spec.Source)
-		binding := w.store(k, saved.Created, saved.Generation, saved.Spec)
-		for _, c := range saved.Copies {
-			w.copies[copyKey{k, c.Cluster}] = c.Observation(binding.UID)
-		}
-		w.arbiter.Charge(k, &binding.Spec)
+	w.arbiter.Terse = true
+	for i := range s.Bindings {
+		w.restoreBinding(&s.Bindings[i])
 	}
 	return w, nil
+}
+
+func (w *world) restoreBinding(saved *snapshot.Binding) {
+	k := render.BindingKey(saved.Spec.Source)
+	binding := w.store(k, saved.Created, saved.Generation, saved.Spec)
+	for _, c := range saved.Copies {
+		w.copies[copyKey{k, c.Cluster}] = c.Observation(binding.UID)
+	}
+	w.arbiter.Charge(k, &binding.Spec)
 }
 
 func storeOf[P interface {
@@ -151,6 +160,7 @@ func (w *world) restoreMembers() error {
 		}
 		table.SetCeiling(m.Spec.CapacityCeiling)
 		w.ledger.Attach(m.Name, table)
+		w.tables[m.Name] = table
 	}
 	w.fleet.states = slices.SortedFunc(maps.Values(w.fleet.byName), func(a, b *members.State) int { return cmp.Compare(a.Name, b.Name) })
 	return nil
