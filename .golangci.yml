@@ -52,6 +52,7 @@ linters:
             - "**/internal/override/*.go"
             - "**/internal/placement/*.go"
             - "**/internal/quota/*.go"
+            - "**/internal/rebalance/*.go"
             - "**/internal/render/*.go"
             - "**/internal/selection/*.go"
             - "!$test"

@@ -107,6 +107,10 @@ type ClusterRegistrationSpec struct {
 	// CapacityCeiling lets nodes that the member's autoscaler can add count as room.
 	// +optional
 	CapacityCeiling *CapacityCeiling `json:"capacityCeiling,omitempty"`
+
+	// Prometheus is where the usage of the member's containers is read, for the rebalancer and `atoll capacity`.
+	// +optional
+	Prometheus *Prometheus `json:"prometheus,omitempty"`
 }
 
 // SecretReference names a Secret in atoll-system.

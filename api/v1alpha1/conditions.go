@@ -37,6 +37,7 @@ const (
 	ReasonFailedBack          = "FailedBack"
 	ReasonEvicted             = "Evicted"
 	ReasonRescheduled         = "Rescheduled"
+	ReasonRebalanced          = "Rebalanced"
 	ReasonRespread            = "Respread"
 	ReasonPreempted           = "Preempted"
 	ReasonPlacementChanged    = "PlacementChanged"

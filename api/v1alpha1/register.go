@@ -25,6 +25,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&OverridePolicy{}, &OverridePolicyList{},
 		&ClusterOverridePolicy{}, &ClusterOverridePolicyList{},
 		&FleetQuota{}, &FleetQuotaList{},
+		&RebalancePolicy{}, &RebalancePolicyList{},
+		&RebalancePlan{}, &RebalancePlanList{},
 		&ResourceInterpreter{}, &ResourceInterpreterList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

@@ -125,6 +125,11 @@ type ResourceBindingSpec struct {
 	// +optional
 	Evictions []Eviction `json:"evictions,omitempty"`
 
+	// Adjustments are the rebalancer's changes to the requests of some members' copies.
+	// +listType=atomic
+	// +optional
+	Adjustments []ClusterAdjustment `json:"adjustments,omitempty"`
+
 	// Suspended names the members to which nothing is written.
 	// +optional
 	Suspended DeliverySuspension `json:"suspended,omitzero"`
@@ -246,7 +251,7 @@ type Assignment struct {
 	// of a rollout, or because it is being left and the new one would not fit.
 	// +optional
 	Revision string `json:"revision,omitempty"`
-	// Overridden is what one replica runs here, where overrides make that
+	// Overridden is what one replica runs here, where overrides or an adjustment make that
 	// differ from the spec's requirements or components.
 	// +listType=atomic
 	// +optional
@@ -267,7 +272,7 @@ type Displacement struct {
 
 // Move is one passage of replicas between clusters.
 type Move struct {
-	// Reason is FailedOver, FailedBack, Evicted, Rescheduled, Preempted, PlacementChanged or RequirementsChanged.
+	// Reason is FailedOver, FailedBack, Evicted, Rescheduled, Rebalanced, Preempted, PlacementChanged or RequirementsChanged.
 	Reason string `json:"reason"`
 	// Message says how many went where.
 	Message string `json:"message"`

@@ -218,6 +218,70 @@ spec:
                 required:
                 - name
                 type: object
+              prometheus:
+                description: Prometheus is where the usage of the member's containers
+                  is read, for the rebalancer and `atoll capacity`.
+                properties:
+                  headers:
+                    additionalProperties:
+                      description: HeaderValue is one line of printable ASCII.
+                      maxLength: 1024
+                      pattern: ^[ -~]*$
+                      type: string
+                    description: Headers are sent with each query, such as X-Scope-OrgID.
+                      Secret ones belong in secretRef.
+                    maxProperties: 16
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each key must be a header's name, and not Authorization,
+                        Host or Content-*
+                      rule: self.all(k, k.matches('^[A-Za-z0-9-]{1,128}$') && !k.matches('^(?i)(authorization|host|content-.*)$'))
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: 'MatchLabels picks out this member''s series in a
+                      store that several share, such as {cluster: paris}.'
+                    maxProperties: 8
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each key must be a Prometheus label's name
+                      rule: self.all(k, k.matches('^[a-zA-Z_][a-zA-Z0-9_]{0,127}$')
+                        && !k.startsWith('__'))
+                  scrapeInterval:
+                    default: 1m
+                    description: ScrapeInterval is how often the server samples containers.
+                      Rates are taken over five times that.
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be between 1s and 5m
+                      rule: duration(self) >= duration('1s') && duration(self) <=
+                        duration('5m')
+                  secretRef:
+                    description: |-
+                      SecretRef names a Secret in atoll-system. Its keys, all optional, are token; username and
+                      password; ca.crt; tls.crt and tls.key; and header.NAME for any further header.
+                    properties:
+                      name:
+                        description: Name is the Secret's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  url:
+                    description: URL is the server's address as the manager dials
+                      it, with any path before /api/v1.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an http or https URL without credentials or
+                        a query
+                      rule: self.matches('^https?://[^/?#@[:space:]]+(/[^?#[:space:]]*)?$')
+                required:
+                - url
+                type: object
               provider:
                 description: Provider is seen by cluster selectors as the label atoll.io/provider.
                 maxLength: 63

@@ -75,6 +75,80 @@ spec:
             description: ResourceBindingSpec is a demand and the scheduler's decision
               on it.
             properties:
+              adjustments:
+                description: Adjustments are the rebalancer's changes to the requests
+                  of some members' copies.
+                items:
+                  description: ClusterAdjustment is the adjustment of a binding's
+                    copy in one member.
+                  properties:
+                    cluster:
+                      description: Cluster is the member.
+                      type: string
+                    held:
+                      description: Held pauses the workload's rollouts for the moment
+                        in which its template changes, so that no pod is replaced.
+                      type: boolean
+                    requests:
+                      description: Requests has an entry for each request that differs.
+                      items:
+                        description: AdjustedRequest is a request and its value.
+                        properties:
+                          container:
+                            description: Container is the container's name.
+                            maxLength: 63
+                            type: string
+                          declared:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: Declared is the request as the workload's
+                              owner gave it. Once they give another, the adjustment
+                              lapses.
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          position:
+                            description: Position is its index, counting the init
+                              containers first.
+                            format: int32
+                            minimum: 0
+                            type: integer
+                          request:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: Request takes the place of Declared.
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                          resource:
+                            description: Resource is cpu or memory.
+                            enum:
+                            - cpu
+                            - memory
+                            type: string
+                          withLimit:
+                            description: WithLimit is set if the limit moves along,
+                              as it must in a Guaranteed pod.
+                            type: boolean
+                        required:
+                        - container
+                        - declared
+                        - position
+                        - request
+                        - resource
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    time:
+                      description: Time is when it last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - cluster
+                  - time
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               adopt:
                 description: |-
                   Adopt says what to do when a member already has an object of the name that
@@ -102,7 +176,7 @@ spec:
                       type: string
                     overridden:
                       description: |-
-                        Overridden is what one replica runs here, where overrides make that
+                        Overridden is what one replica runs here, where overrides or an adjustment make that
                         differ from the spec's requirements or components.
                       items:
                         description: Component is a group of like pods.
@@ -959,7 +1033,7 @@ spec:
                     type: string
                   reason:
                     description: Reason is FailedOver, FailedBack, Evicted, Rescheduled,
-                      Preempted, PlacementChanged or RequirementsChanged.
+                      Rebalanced, Preempted, PlacementChanged or RequirementsChanged.
                     type: string
                   time:
                     description: Time is when it was decided.

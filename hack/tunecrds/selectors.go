@@ -17,8 +17,9 @@ const (
 // tightenSelector makes a label selector refuse what would not compile. One that
 // is stored and cannot be read would stop its workload's failover.
 func tightenSelector(s *schema) {
-	labels, isSelector := s.Properties["matchLabels"]
-	if !isSelector {
+	expressions, isSelector := s.Properties["matchExpressions"]
+	labels, hasLabels := s.Properties["matchLabels"]
+	if !isSelector || !hasLabels {
 		return
 	}
 	labels.MaxProperties = new(int64(maxSelectorTerms))
@@ -28,7 +29,6 @@ func tightenSelector(s *schema) {
 	}}
 	s.Properties["matchLabels"] = labels
 
-	expressions := s.Properties["matchExpressions"]
 	expressions.MaxItems = new(int64(maxSelectorTerms))
 	term := expressions.Items.Schema
 	key, operator, values := term.Properties["key"], term.Properties["operator"], term.Properties["values"]

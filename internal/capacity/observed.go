@@ -58,7 +58,7 @@ func TrimPod(pod *corev1.Pod) Pod {
 		load:        load{ports: hostPortsOf(&pod.Spec), scope: Scope{QuotaScope: quotaScopeOf(&pod.Spec)}},
 		key:         types.NamespacedName{Namespace: pod.Namespace, Name: pod.Name},
 		uid:         pod.UID,
-		owner:       ownerOf(pod),
+		owner:       OwnerOf(pod),
 		node:        pod.Spec.NodeName,
 		stuck:       unschedulable(pod),
 		terminating: pod.DeletionTimestamp != nil,
@@ -68,9 +68,9 @@ func TrimPod(pod *corev1.Pod) Pod {
 	return p
 }
 
-// ownerOf reads a Deployment's name off its ReplicaSet's, which spares a cache
+// OwnerOf returns the workload of a pod. It reads a Deployment's name off its ReplicaSet's, which spares a cache
 // of ReplicaSets and any label of ours on users' pods.
-func ownerOf(pod *corev1.Pod) Owner {
+func OwnerOf(pod *corev1.Pod) Owner {
 	controller := metav1.GetControllerOfNoCopy(pod)
 	if controller == nil {
 		return Owner{"Pod", pod.Namespace, pod.Name}
