@@ -25,7 +25,7 @@ build: ## Build bin/atoll
 	$(GO) build -ldflags '-X $(MODULE)/internal/version.release=$(VERSION)' -o bin/atoll ./cmd/atoll
 
 # The end-to-end tests take longest and mostly wait, so they start first and the others run beside them.
-test: ## Run every test; the first run also builds Kubernetes and Helm, which takes minutes
+test: ## Run every test; the first run also builds Kubernetes, Helm and Prometheus, which takes minutes
 	$(GO) test -p 2 -timeout 60m ./test/e2e ./...
 
 lint: $(GOLANGCI_LINT) ## Run the linters

@@ -95,7 +95,7 @@ func (c *sandboxCommand) fault(verb, short, done string, do func(*sandbox.Sandbo
 	return &cobra.Command{
 		Use:               verb + " NAME",
 		Short:             short,
-		Long:              short + ".\n\nNAME is a member's name, \"hub\", \"manager\", or MEMBER-agent for the agent of a member behind a tunnel.",
+		Long:              short + ".\n\nNAME is a member's name, \"hub\", \"manager\", \"prometheus\", or MEMBER-agent for the agent of a member behind a tunnel.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: c.completeName,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -183,7 +183,8 @@ func (c *sandboxCommand) takeDown(s *sandbox.Sandbox) error {
 }
 
 func (c *sandboxCommand) build() *cobra.Command {
-	return &cobra.Command{
+	var prometheus bool
+	cmd := &cobra.Command{
 		Use:   "build",
 		Short: "Build the Kubernetes programs ahead of time, and print their folder",
 		Long: `Build the Kubernetes programs that a sandbox runs, and print their folder.
@@ -198,8 +199,17 @@ the user's cache. If ` + programs.EnvDir + ` is set, that folder is checked inst
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(c.streams.Out, dir)
+			if _, err = fmt.Fprintln(c.streams.Out, dir); err != nil || !prometheus {
+				return err
+			}
+			path, err := programs.LocatePrometheus(ctx, "", c.streams.ErrOut)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(c.streams.Out, filepath.Dir(path))
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&prometheus, "prometheus", false, "also build Prometheus, and print its folder on a second line")
+	return cmd
 }

@@ -34,7 +34,7 @@ func (s *Sandbox) setMark(name string, m mark, set bool) error {
 	return nil
 }
 
-// Stop kills the manager, an agent or a cluster's API server, with no chance to clean up.
+// Stop kills the manager, an agent, Prometheus or a cluster's API server, with no chance to clean up.
 func (s *Sandbox) Stop(ctx context.Context, name string) error {
 	return s.change(ctx, name, func() error {
 		if err := s.front(name).Kill(ctx); err != nil {
@@ -60,6 +60,9 @@ func (s *Sandbox) Start(ctx context.Context, name string) error {
 		}
 		if name == Manager {
 			return s.startManager(ctx)
+		}
+		if s.isPrometheus(name) {
+			return s.startPrometheus(ctx)
 		}
 		if member, ok := s.agentOf(name); ok {
 			return s.startAgent(ctx, member)
@@ -95,7 +98,7 @@ func (s *Sandbox) reviveManager(ctx context.Context) error {
 	return s.Start(ctx, Manager)
 }
 
-// Freeze hangs the manager or a cluster without closing its connections.
+// Freeze hangs the manager, Prometheus or a cluster without closing its connections.
 func (s *Sandbox) Freeze(ctx context.Context, name string) error {
 	return s.setFrozen(ctx, name, true)
 }

@@ -46,6 +46,8 @@ type record struct {
 	Confined    bool                 `json:"confined"`
 	Audit       bool                 `json:"audit"`
 	Detached    bool                 `json:"detached"`
+	// Prometheus is the path of that program, if the sandbox runs it.
+	Prometheus string `json:"prometheus,omitempty"`
 }
 
 func (f folder) path(elem ...string) string {

@@ -46,11 +46,14 @@ func (s *Sandbox) installAtoll(ctx context.Context) error {
 func (s *Sandbox) joinMembers(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	group, ctx := errgroup.WithContext(ctx)
+	group, groupCtx := errgroup.WithContext(ctx)
 	for _, m := range s.record.Members {
-		group.Go(func() error { return s.join(ctx, m) })
+		group.Go(func() error { return s.join(groupCtx, m) })
 	}
-	return group.Wait()
+	if err := group.Wait(); err != nil || !s.hasPrometheus() {
+		return err
+	}
+	return s.registerPrometheus(ctx)
 }
 
 func (s *Sandbox) join(ctx context.Context, m Member) error {
@@ -105,16 +108,20 @@ func (s *Sandbox) startManager(ctx context.Context) error {
 	return hub.startAs(ctx, Manager, hub.hpaController(), nil)
 }
 
-func (s *Sandbox) awaitHealthyMembers(ctx context.Context) error {
+func (s *Sandbox) hubClient() (client.Client, error) {
 	config, err := s.RESTConfig(Hub)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	scheme := runtime.NewScheme()
 	if err := v1alpha1.AddToScheme(scheme); err != nil {
-		return err
+		return nil, err
 	}
-	hub, err := client.New(config, client.Options{Scheme: scheme})
+	return client.New(config, client.Options{Scheme: scheme})
+}
+
+func (s *Sandbox) awaitHealthyMembers(ctx context.Context) error {
+	hub, err := s.hubClient()
 	if err != nil {
 		return err
 	}

@@ -14,8 +14,9 @@ import (
 
 // The names of the parts of a sandbox that are not members.
 const (
-	Hub     = "hub"
-	Manager = "manager"
+	Hub        = "hub"
+	Manager    = "manager"
+	Prometheus = "prometheus"
 )
 
 // MaxMembers is the most members that a sandbox can have.
@@ -38,6 +39,9 @@ type Options struct {
 	Bare bool
 	// NoMetrics leaves out metrics-server and the fleet's HPA controller.
 	NoMetrics bool
+	// Prometheus adds one that scrapes all members, and points their registrations at it.
+	// Its program is found as programs.LocatePrometheus describes.
+	Prometheus bool
 	// Confined gives the manager only the rights on the hub that deploy/ grants it.
 	// Otherwise it is an administrator, whom the hub's flow control never holds back.
 	Confined bool
@@ -103,7 +107,13 @@ func (o Options) validate() error {
 	if len(o.Members) > MaxMembers {
 		return fmt.Errorf("a sandbox has at most %d members, not %d", MaxMembers, len(o.Members))
 	}
+	if o.Prometheus && o.Bare {
+		return errors.New("bare members run no pods for Prometheus to scrape")
+	}
 	taken := sets.New(Hub, Manager)
+	if o.Prometheus {
+		taken.Insert(Prometheus)
+	}
 	for _, m := range o.Members {
 		switch problems := validation.IsDNS1123Label(m.Name); {
 		case len(problems) > 0:

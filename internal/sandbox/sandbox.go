@@ -31,7 +31,7 @@ var (
 )
 
 // A Sandbox is a handle on a fleet. Its methods may be called concurrently.
-// Those that take a name take a member's, Hub or, where it makes sense, Manager or an Agent's.
+// Those that take a name take a member's, Hub or, where it makes sense, Manager, Prometheus or an Agent's.
 type Sandbox struct {
 	folder folder
 	record record
@@ -58,13 +58,17 @@ func (s *Sandbox) Dir() string { return string(s.folder) }
 // Members returns the members as they were first made.
 func (s *Sandbox) Members() []Member { return slices.Clone(s.record.Members) }
 
-// Names returns the names of the hub, the manager if there is one, the members and their agents.
+// Names returns the names of the hub, the manager if there is one, the members, their agents, and Prometheus if there is one.
 func (s *Sandbox) Names() []string {
 	names := s.clusterNames()
 	if s.record.HasManager {
 		names = slices.Insert(names, 1, Manager)
 	}
-	return append(names, s.agentNames()...)
+	names = append(names, s.agentNames()...)
+	if s.hasPrometheus() {
+		names = append(names, Prometheus)
+	}
+	return names
 }
 
 func (s *Sandbox) clusterNames() []string {
@@ -121,6 +125,9 @@ func (s *Sandbox) process(name, program string) process.Process {
 
 // front returns the process that stands for name: the one that Stop kills.
 func (s *Sandbox) front(name string) process.Process {
+	if s.isPrometheus(name) {
+		return s.process(name, programs.Prometheus)
+	}
 	if !s.isCluster(name) {
 		return s.process(name, atollProgram)
 	}
@@ -171,6 +178,9 @@ func (s *Sandbox) destroy(ctx context.Context) error {
 	}
 	for _, name := range s.clusterNames() {
 		errs = append(errs, os.RemoveAll(s.folder.state(name, etcdData)))
+	}
+	if s.hasPrometheus() {
+		errs = append(errs, os.RemoveAll(s.folder.state(Prometheus, prometheusData)))
 	}
 	return errors.Join(errs...)
 }

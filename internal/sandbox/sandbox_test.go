@@ -52,6 +52,8 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		`member name "../x"`:    {Dir: dir, Members: []Member{{Name: "../x"}}},
 		`"hub" is taken`:        {Dir: dir, Members: []Member{{Name: Hub}}},
 		`"a" is taken`:          {Dir: dir, Members: []Member{{Name: "a"}, {Name: "a"}}},
+		`"prometheus" is taken`: {Dir: dir, Prometheus: true, Members: []Member{{Name: Prometheus}}},
+		"for Prometheus to":     {Dir: dir, Prometheus: true, Bare: true},
 		"cannot have -1 nodes":  {Dir: dir, Members: []Member{{Name: "a", Nodes: -1}}},
 		"the manager's program": {Dir: dir, Atoll: filepath.Join(dir, "absent")},
 	} {
@@ -60,6 +62,19 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	}
 	if _, err := Open(dir); !errors.Is(err, ErrNoSandbox) {
 		t.Errorf("Open gave %v, want ErrNoSandbox", err)
+	}
+}
+
+func TestARecordFromBeforePrometheusOpens(t *testing.T) {
+	f := folder(t.TempDir())
+	touch(t, f.state(recordName))
+	must(t, os.WriteFile(f.state(recordName), []byte(`{"id":"a","members":[{"name":"prometheus"}],"ports":{"hub":20000,"prometheus":20010}}`), 0o600))
+	s, err := Open(string(f))
+	must(t, err)
+	parts, err := s.Status()
+	must(t, err)
+	if s.PrometheusURL() != "" || len(parts) != 2 || parts[1].URL != "https://127.0.0.1:20012" {
+		t.Errorf("got Prometheus at %q, and the parts %+v", s.PrometheusURL(), parts)
 	}
 }
 

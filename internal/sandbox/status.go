@@ -25,7 +25,7 @@ type Status struct {
 	State  State
 	// PID is zero unless the state is Running or Frozen.
 	PID int
-	// URL is a cluster's API server, the manager's metrics, or an agent's health.
+	// URL is a cluster's API server, the manager's metrics, an agent's health, or Prometheus.
 	URL string
 	// Missing names the programs that have exited, of a part that runs. Start brings them back.
 	Missing []string
@@ -46,6 +46,8 @@ func (s *Sandbox) Status() ([]Status, error) {
 		status := Status{Name: name, Region: regions[name], State: s.state(name), PID: pid, URL: s.ManagerMetricsURL()}
 		if member, ok := s.agentOf(name); ok {
 			status.URL = s.agentHealthURL(member)
+		} else if s.isPrometheus(name) {
+			status.URL = s.PrometheusURL()
 		} else if name != Manager {
 			c := s.cluster(name)
 			status.URL = c.ports.url(apiServerPort)

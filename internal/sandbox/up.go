@@ -41,6 +41,11 @@ func Up(ctx context.Context, opts Options) (_ *Sandbox, err error) {
 	if s.record.Programs, err = programs.Locate(ctx, opts.Programs, opts.Progress); err != nil {
 		return nil, err
 	}
+	if opts.Prometheus {
+		if s.record.Prometheus, err = programs.LocatePrometheus(ctx, opts.Programs, opts.Progress); err != nil {
+			return nil, err
+		}
+	}
 
 	unlock, err := s.folder.claim(ctx, s.links())
 	if err != nil {
@@ -139,6 +144,11 @@ func (l launch) prepare(ctx context.Context, atoll *os.File) (err error) {
 			return fmt.Errorf("configure %s: %w", name, err)
 		}
 	}
+	if l.hasPrometheus() {
+		if err := l.writePrometheusConfig(); err != nil {
+			return fmt.Errorf("configure Prometheus: %w", err)
+		}
+	}
 	if err := l.installPrograms(atoll); err != nil {
 		return err
 	}
@@ -169,10 +179,32 @@ func (l launch) run(ctx context.Context) error {
 	for _, m := range l.record.Members {
 		group.Go(func() error { return l.runMember(groupCtx, m) })
 	}
-	if err := group.Wait(); err != nil || !l.record.HasManager {
+	if err := group.Wait(); err != nil {
 		return err
 	}
 
+	group, groupCtx = errgroup.WithContext(ctx)
+	if l.record.HasManager {
+		group.Go(func() error { return l.runManager(groupCtx) })
+	}
+	if l.hasPrometheus() {
+		group.Go(func() error { return l.runPrometheus(groupCtx) })
+	}
+	return group.Wait()
+}
+
+func (l launch) runPrometheus(ctx context.Context) error {
+	if err := l.startPrometheus(ctx); err != nil {
+		return err
+	}
+	if err := l.awaitScrapes(ctx); err != nil {
+		return err
+	}
+	l.progress.Printf("  %s is up at %s", Prometheus, l.PrometheusURL())
+	return nil
+}
+
+func (l launch) runManager(ctx context.Context) error {
 	l.progress.Print("Joining the members and starting the manager")
 	if err := l.joinMembers(ctx); err != nil {
 		return err

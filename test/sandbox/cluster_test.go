@@ -20,7 +20,7 @@ import (
 
 func TestClusters(t *testing.T) {
 	t.Parallel()
-	started := up(t, sandbox.Options{Dir: newDir(t), Members: sandbox.DefaultMembers(1), Audit: true})
+	started := up(t, sandbox.Options{Dir: newDir(t), Members: sandbox.DefaultMembers(1), Audit: true, Prometheus: true})
 	// Through a second handle, as the command line does.
 	s, err := sandbox.Open(started.Dir())
 	must(t, err)
@@ -29,6 +29,7 @@ func TestClusters(t *testing.T) {
 		name string
 		run  func(*testing.T, *sandbox.Sandbox)
 	}{
+		{"Prometheus scrapes an added node, and keeps its data", prometheusScrapes},
 		{"pods run", podsRun},
 		{"a broken image stalls a rollout", brokenImageStalls},
 		{"an added node takes pods", addedNodeTakesPods},

@@ -39,8 +39,8 @@ const (
 	heartbeat = 30 * time.Second
 )
 
-func buildFlags() []string {
-	return []string{"-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false", "-ldflags=" + linkerFlags}
+func (s suite) buildFlags() []string {
+	return append([]string{"-trimpath", "-buildvcs=false", "-gcflags=all=-dwarf=false", "-ldflags=" + linkerFlags}, s.flags...)
 }
 
 // buildEnv overrides the settings that would change what is built. None is
@@ -58,6 +58,8 @@ type suite struct {
 	title, disk string
 	files       []moduleFile
 	programs    []program
+	// flags are further arguments for go build.
+	flags []string
 }
 
 type moduleFile struct{ path, text string }
@@ -108,7 +110,7 @@ func (s suite) cacheKey() string {
 	for _, f := range s.files {
 		texts = append(texts, f.text)
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", [][]string{texts, buildFlags(), buildEnv()}))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", [][]string{texts, s.buildFlags(), buildEnv()}))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
@@ -185,7 +187,7 @@ func (s suite) writeModule(dir string) error {
 
 func (b builder) build(ctx context.Context, module string, p program) error {
 	built := filepath.Join(module, "bin", p.name)
-	args := append([]string{"build", "-o", built}, buildFlags()...)
+	args := append([]string{"build", "-o", built}, b.buildFlags()...)
 	cmd := exec.CommandContext(ctx, b.goTool, append(args, p.pkg)...)
 	cmd.Dir = module
 	cmd.Env = append(cmd.Environ(), buildEnv()...)

@@ -100,6 +100,27 @@ func TestHelmIsBuiltOnceAndAlone(t *testing.T) {
 	}
 }
 
+func TestPrometheusIsBuiltAloneUnlessAFolderIsNamed(t *testing.T) {
+	dir := isolate(t)
+	t.Setenv(EnvDir, "")
+	write(t, filepath.Join(dir, "go"), `#!/bin/sh
+		/bin/mkdir -p "${3%/*}" && /bin/cat go.mod >"$3" && echo "$@" >>"$3" && /bin/chmod +x "$3"`, 0o755)
+	path, err := LocatePrometheus(t.Context(), "", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if built, err := os.ReadFile(path); err != nil || !regexp.MustCompile(`(?s)prometheus/prometheus v0\..*-tags=remove_all_sd`).Match(built) {
+		t.Errorf("Prometheus was not built from its own pins and tags: %v", err)
+	}
+
+	t.Setenv(EnvDir, dir)
+	_, err = LocatePrometheus(t.Context(), "", nil)
+	wantError(t, err, dir+": prometheus")
+	if given, err := LocatePrometheus(t.Context(), filepath.Dir(path), nil); err != nil || given != path {
+		t.Errorf("a folder that has it gives %q and the error %v", given, err)
+	}
+}
+
 func TestTheVersionStampMatchesThePins(t *testing.T) {
 	pin := regexp.MustCompile(`k8s.io/kubernetes (v1\.(\d+)\.\d+)`).FindStringSubmatch(goMod)
 	for _, stamp := range []string{"gitVersion=" + pin[1], "gitMinor=" + pin[2]} {
