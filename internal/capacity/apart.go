@@ -9,7 +9,7 @@ import (
 // A workspace is the memory that a count under topology rules needs. It would cost more to allocate than to count.
 type workspace struct {
 	vacancies []vacancy
-	holds     []int64 // by domain
+	holds     []int64 // by bin
 	left      []int32 // by row
 	tally     tally
 	nesting   nesting
@@ -31,14 +31,22 @@ type pattern struct {
 	// simple is set if no rule has domains of several nodes, other than wide, which may be nil.
 	simple bool
 	wide   *rule
-	// most is by row: the least skew of the others that it comes under. loosest is their greatest.
-	most    []int32
+	// loosest is the greatest skew of the others.
 	loosest int32
+	cells   []cell // by row
+}
+
+// A cell is a row under simple rules.
+type cell struct {
+	// bin is 0 outside the wide rule's domains, and otherwise one more than its own.
+	bin int32
+	// most is the least skew of the other rules that it comes under.
+	most int32
 }
 
 func patternOf(rules []rule, rows int) (p pattern) {
 	var shared, rising int
-	p.most = slices.Repeat([]int32{math.MaxInt32}, rows)
+	p.cells = slices.Repeat([]cell{{most: math.MaxInt32}}, rows)
 	for i := range rules {
 		r := &rules[i]
 		if r.shared || r.minDomains <= r.domains {
@@ -46,12 +54,14 @@ func patternOf(rules []rule, rows int) (p pattern) {
 		}
 		if r.shared {
 			p.wide, shared = r, shared+1
-			continue
+		} else {
+			p.loosest = max(p.loosest, r.skew)
 		}
-		p.loosest = max(p.loosest, r.skew)
 		for row, domain := range r.domain {
-			if domain >= 0 {
-				p.most[row] = min(p.most[row], r.skew)
+			if c := &p.cells[row]; r.shared {
+				c.bin = domain + 1
+			} else if domain >= 0 {
+				c.most = min(c.most, r.skew)
 			}
 		}
 	}
@@ -63,10 +73,10 @@ func patternOf(rules []rule, rows int) (p pattern) {
 // Failing that, it returns the rule that keeps them from some room, if one does.
 func (s *search) countApart(w *workspace, rows int, enough int64) (count int64, by *rule) {
 	if s.simple {
-		if count = s.gather(w, rows, enough); count >= enough || len(w.vacancies) == 0 {
+		if count = s.gather(w, rows, enough); count >= enough || count == 0 {
 			return count, nil
 		}
-		if s.wide != nil && s.wideDecides(w, rows) {
+		if s.wide != nil && s.wideDecides(w.holds, rows) {
 			return count, s.wide
 		}
 	}
@@ -74,9 +84,7 @@ func (s *search) countApart(w *workspace, rows int, enough int64) (count int64, 
 	case !s.orderMatters:
 		return s.fill(w, rows, enough)
 	case s.simple:
-		for i, v := range w.vacancies {
-			w.vacancies[i].room = s.roomOn(v.row)
-		}
+		s.thin(w, rows, enough)
 	case s.sample(w, rows, enough):
 		return enough, nil
 	default:
@@ -88,77 +96,100 @@ func (s *search) countApart(w *workspace, rows int, enough int64) (count int64, 
 	return s.fill(w, rows, enough)
 }
 
-// gather returns some replicas that every order binds under simple rules: those that fit while only the wide rule's
-// floor rises. It stops when they are enough, which mostly takes a few rows. It lists the rows that it has used.
-//
-// It passes over the rest of a domain that holds more than a count below enough could use. Such a
-// domain can be full with a node left empty, so that no node's floor rises, whatever else is in it.
-func (s *search) gather(w *workspace, rows int, enough int64) int64 {
-	var domains []int32
-	var plenty, outside, total int64
-	if w.holds = w.holds[:0]; s.wide != nil {
-		domains, w.holds = s.wide.domain, zeros(w.holds, s.domainsOf(s.wide, rows))
-		plenty = enough + int64(s.wide.skew) + int64(s.loosest)
+// bins empties a workspace's, and returns what is plenty for one: more than a count below enough could use. Such a
+// domain can be full with a node left empty, so that no node's floor rises, and its other nodes need not be looked at.
+func (s *search) bins(w *workspace, rows int, enough int64) (plenty int64) {
+	if s.wide == nil {
+		w.holds = zeros(w.holds, 1)
+		return enough
 	}
-	holds, used, due := w.holds, w.vacancies[:0], enough
-	grid, stride, requests := s.grid, s.stride, s.footprint.entries
-next:
-	for row, verdict := range s.verdicts[:rows] {
-		domain := int32(-1)
-		if domains != nil {
-			domain = domains[row]
-		}
-		if verdict == rejected || domain >= 0 && holds[domain] >= plenty {
-			continue
-		}
-		for _, e := range requests {
-			if grid[row*stride+e.column] < e.value {
-				continue next
-			}
-		}
-		room := s.most[row]
-		if room > 1 || verdict == unasked || len(s.footprint.ports) > 0 {
-			if room = min(room, s.roomOn(row)); room == 0 {
-				continue
-			}
-		}
-		if used = append(used, vacancy{row, room}); domain >= 0 {
-			holds[domain] += int64(room)
-		} else {
-			outside += int64(room)
-		}
-		if total += int64(room); total >= due {
-			if outside+s.wide.binds(holds) >= enough {
-				break
-			}
-			due = total + 1 + int64(len(holds)/8) // To sum many domains each time would take quadratic work.
-		}
-	}
-	w.vacancies = used
-	return outside + s.wide.binds(holds)
+	w.holds = zeros(w.holds, 1+s.domainsOf(s.wide, rows))
+	return enough + int64(s.wide.skew) + int64(s.loosest)
 }
 
-// wideDecides reports whether what gather has counted is all, and the wide rule the one that a longer count would name.
-func (s *search) wideDecides(w *workspace, rows int) bool {
-	bound := s.wide.bound(w.holds)
-	overflows := func(row int) bool {
-		domain := s.wide.domain[row]
-		return domain >= 0 && w.holds[domain] >= bound+int64(s.loosest)
+// gather returns some replicas that every order binds under simple rules: those that fit while only
+// the wide rule's floor rises. It stops when they are enough, which mostly takes a few rows.
+func (s *search) gather(w *workspace, rows int, enough int64) int64 {
+	plenty := s.bins(w, rows, enough)
+	holds, cells, due := w.holds, s.cells[:rows], enough
+	for row := 0; ; row++ {
+		if row, due = s.sweep(cells, holds, plenty, row, due); due > 0 && row < rows {
+			room := int64(min(cells[row].most, s.roomOn(row)))
+			holds[cells[row].bin] += room
+			due -= room
+		}
+		if due > 0 && row < rows {
+			continue
+		}
+		count := holds[0] + s.wide.binds(holds[1:])
+		if count >= enough || row >= rows {
+			return count
+		}
+		due = 1 + int64(len(holds)/8) // To sum many domains each time would take quadratic work.
 	}
+}
+
+// sweep puts rows' room in their bins, until as much as is due has been added or a row needs a closer look.
+// It returns the row that it stops at, and what is still due. It is the inner loop, and calls nothing.
+func (s *search) sweep(cells []cell, holds []int64, plenty int64, row int, due int64) (int, int64) {
+	grid, stride, first := s.grid, s.stride, s.footprint.entries[0] // Every pod requests its slot.
+	for at := row * stride; row < len(cells); row, at = row+1, at+stride {
+		c := cells[row]
+		if holds[c.bin] >= plenty || grid[at+first.column] < first.value || s.verdicts[row] == rejected {
+			continue
+		}
+		if s.verdicts[row] == unasked || len(s.footprint.ports) > 0 {
+			break
+		}
+		room := int64(c.most)
+		for _, e := range s.footprint.entries {
+			if free := grid[at+e.column]; room > 1 || free < e.value {
+				room = e.within(free, room)
+			}
+		}
+		holds[c.bin] += room
+		if due -= room; due <= 0 {
+			break
+		}
+	}
+	return row, due
+}
+
+// thin lists the vacancies that matter under simple rules.
+func (s *search) thin(w *workspace, rows int, enough int64) {
+	plenty := s.bins(w, rows, enough)
+	w.vacancies = w.vacancies[:0]
+	for row, c := range s.cells[:rows] {
+		if w.holds[c.bin] >= plenty {
+			continue
+		}
+		if room := s.roomOn(row); room > 0 {
+			w.vacancies = append(w.vacancies, vacancy{row, room})
+			w.holds[c.bin] += int64(min(room, c.most))
+		}
+	}
+}
+
+// wideDecides reports whether the replicas that gather has counted are all, and the wide rule the one that a longer count would name.
+func (s *search) wideDecides(holds []int64, rows int) bool {
+	bound := s.wide.bound(holds[1:])
+	// A nesting names the rule of the first domain that overflows.
+	row, step := 0, 1
 	switch {
 	case len(s.rules) == 1:
-		return slices.ContainsFunc(w.holds, func(here int64) bool { return here > bound })
+		return slices.ContainsFunc(holds[1:], func(here int64) bool { return here > bound })
 	case s.orderMatters:
-		return overflows(w.vacancies[0].row) // A nesting names the first domain that does.
 	case bound > int64(s.wide.skew):
 		return false
+	default:
+		// With no floor to rise, fill goes round once, and names what keeps replicas from the last node with room.
+		row, step = rows-1, -1
 	}
-	// With no floor to rise, fill goes round once, and names what keeps replicas from the last node with room.
-	last := rows - 1
-	for s.roomOn(last) == 0 {
-		last--
+	for s.roomOn(row) == 0 {
+		row += step
 	}
-	return overflows(last)
+	bin := s.cells[row].bin
+	return bin > 0 && holds[bin] >= bound+int64(s.loosest)
 }
 
 // bound is the most replicas that a rule lets into one domain, if they could hold so many each.

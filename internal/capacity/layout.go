@@ -24,6 +24,12 @@ type layout struct {
 
 // arrange brings the layout up to date.
 func (t *Table) arrange() {
+	if !t.arranged || t.stride != len(t.columns) {
+		t.rearrange()
+	}
+}
+
+func (t *Table) rearrange() {
 	if !t.arranged {
 		t.layout = layout{arranged: true, stride: -1}
 		for _, n := range t.nodes {
@@ -80,11 +86,11 @@ type search struct {
 
 // search begins one. The footprint is the shape's.
 func (t *Table) search(shape *Shape, f footprint) search {
-	t.arrange() // The footprint may have brought a column.
 	return search{t, t.viewOf(shape), shape, f}
 }
 
 func (t *Table) viewOf(shape *Shape) *view {
+	t.arrange() // A footprint may have brought a column.
 	if shape.outlook == (outlook{}) {
 		return &t.plain
 	}

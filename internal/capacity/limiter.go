@@ -57,7 +57,9 @@ func (tr *trial) allowances(shape *Shape) (all []allowance) {
 
 // allowed returns how many replicas the limiters allow, up to limit. If that is fewer, it fills in what stops one more.
 func (tr *trial) allowed(shortfall *placement.Shortfall, shape *Shape, limit int32) (count int64) {
-	count = int64(limit)
+	if count = int64(limit); len(tr.governed) == 0 {
+		return count
+	}
 	for _, a := range tr.allowances(shape) {
 		if here := max(0, a.left) / a.each; here < count {
 			count, *shortfall = here, placement.Shortfall{Cause: a.cause, Resource: a.resource}

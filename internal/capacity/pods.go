@@ -13,8 +13,21 @@ type tenant struct {
 	claims []*reservation
 }
 
+// A roll counts a table's tenants by a quick hash of their names. A workload has nothing
+// in most members, and one look at the roll says so for much less than a map takes.
+type roll [1024]uint32
+
+func (r *roll) of(name string) *uint32 {
+	hash := uint32(len(name))
+	for i := range len(name) {
+		hash = 31*hash + uint32(name[i])
+	}
+	return &r[hash%uint32(len(r))]
+}
+
 func (t *Table) tenant(owner Owner) *tenant {
 	if t.tenants[owner] == nil {
+		*t.roll.of(owner.Name)++
 		t.tenants[owner] = &tenant{pods: map[*Pod]struct{}{}}
 	}
 	return t.tenants[owner]
@@ -22,6 +35,7 @@ func (t *Table) tenant(owner Owner) *tenant {
 
 func (t *Table) tidyTenant(owner Owner) {
 	if tn := t.tenants[owner]; len(tn.pods) == 0 && len(tn.claims) == 0 {
+		*t.roll.of(owner.Name)--
 		delete(t.tenants, owner)
 		delete(t.uncredited, tn)
 	}

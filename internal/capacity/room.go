@@ -3,6 +3,7 @@ package capacity
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -18,7 +19,8 @@ func (t *Table) room(room *placement.Room, key types.NamespacedName, owner Owner
 	shape = t.admit(owner.Namespace, shape)
 	entries := t.appendEntries(t.scratch[:0], shape.requests)
 	defer t.release(entries)
-	s := t.search(shape, footprint{entries, shape.ports})
+	var s search // Filled in place, since a copy of it shows in the profile.
+	s.Table, s.view, s.shape, s.footprint.entries, s.footprint.ports = t, t.viewOf(shape), shape, entries, shape.ports
 	tr.count(room, &s, limit)
 }
 
@@ -49,11 +51,12 @@ type hindrance struct {
 // count fills in an empty room with the least of what the limiters allow and what the nodes hold.
 func (tr *trial) count(room *placement.Room, s *search, limit int32) {
 	allowed := tr.allowed(&room.Shortfall, s.shape, limit)
-	existing, by := s.count(s.existing, allowed)
+	totals := s.appendTotals(make([]total, 0, 4), s.existing)
+	existing, by := s.count(s.existing, totals, allowed)
 	count := existing
 	if existing < allowed && len(s.rows) > s.existing {
 		// New nodes can also bring new domains to spread over, but nothing obliges them to come.
-		if all, hindered := s.count(len(s.rows), allowed); all >= existing {
+		if all, hindered := s.count(len(s.rows), s.appendTotals(nil, len(s.rows)), allowed); all >= existing {
 			count, by = all, hindered
 		}
 	}
@@ -65,8 +68,8 @@ func (tr *trial) count(room *placement.Room, s *search, limit int32) {
 	}
 
 	comfortable, utilization := existing, 0.0
-	for _, e := range s.footprint.entries {
-		allocatable, taken := s.total(e.column, s.existing)
+	for i, e := range s.footprint.entries {
+		allocatable, taken := totals[i].allocatable, totals[i].taken
 		headroom := allocatable/100*placement.ComfortablePercent + allocatable%100*placement.ComfortablePercent/100
 		comfortable = e.within(headroom-taken, comfortable)
 		if allocatable > 0 {
@@ -78,26 +81,37 @@ func (tr *trial) count(room *placement.Room, s *search, limit int32) {
 	room.Fits, room.Growth, room.Comfortable, room.Utilization = int32(count), int32(count-existing), int32(comfortable), utilization
 }
 
-// total sums a column over those of the first rows that the shape is not barred from.
-func (s *search) total(column, rows int) (allocatable, taken int64) {
-	allocatable, taken = s.totals[open].allocatable.at(column), s.totals[open].taken.at(column)+s.homeless.at(column)
+// total is a resource's sums over some nodes.
+type total struct{ allocatable, taken int64 }
+
+// appendTotals sums each request's resource over those of the first rows that the shape is not barred from.
+func (s *search) appendTotals(totals []total, rows int) []total {
+	for _, e := range s.footprint.entries {
+		totals = append(totals, total{s.totals[open].allocatable.at(e.column), s.totals[open].taken.at(e.column) + s.homeless.at(e.column)})
+	}
+	add := func(t tier) {
+		for i, e := range s.footprint.entries {
+			totals[i].allocatable += s.totals[t].allocatable.at(e.column)
+			totals[i].taken += s.totals[t].taken.at(e.column)
+		}
+	}
 	if s.shape.ignoresCordon {
-		allocatable, taken = allocatable+s.totals[cordoned].allocatable.at(column), taken+s.totals[cordoned].taken.at(column)
+		add(cordoned)
 	}
 	if rows > s.existing {
-		allocatable, taken = allocatable+s.totals[planned].allocatable.at(column), taken+s.totals[planned].taken.at(column)
+		add(planned)
 	}
-	return allocatable, taken
+	return totals
 }
 
 // count returns how many replicas the first rows hold, up to limit, and what stops one more.
-func (s *search) count(rows int, limit int64) (int64, hindrance) {
+func (s *search) count(rows int, totals []total, limit int64) (int64, hindrance) {
 	// The totals bound the count too, since they bear the replicas that have no seat.
 	byTotals, lack := limit, entry{}
-	for _, e := range s.footprint.entries {
-		allocatable, taken := s.total(e.column, rows)
-		if count := e.within(allocatable-taken, byTotals); count < byTotals {
-			byTotals, lack = count, entry{e.column, (count+1)*e.value - (allocatable - taken)}
+	for i, e := range s.footprint.entries {
+		free := totals[i].allocatable - totals[i].taken
+		if count := e.within(free, byTotals); count < byTotals {
+			byTotals, lack = count, entry{e.column, (count+1)*e.value - free}
 		}
 	}
 	enough := min(byTotals+1, limit)
@@ -138,7 +152,7 @@ func (s *search) scan(rows int, enough int64) (count int64, lack entry) {
 	// A node with no more than one of these holds no replica and comes no nearer. The likeliest is first.
 	hopeless := make([]entry, 0, 8)
 	for row := s.nextHopeful(0, rows, nil); row < rows; row = s.nextHopeful(row+1, rows, hopeless) {
-		if !s.admits(row) {
+		if s.verdicts[row] == unasked && !s.admits(row) {
 			continue
 		}
 		free := s.free(row)
@@ -171,18 +185,15 @@ func (s *search) scan(rows int, enough int64) (count int64, lack entry) {
 
 // nextHopeful skips the rows that are known to reject the shape, or have no more than one of some amounts.
 func (s *search) nextHopeful(row, rows int, hopeless []entry) int {
-	verdicts, grid, stride := s.verdicts[:rows], s.grid, s.stride
-next:
-	for ; row < len(verdicts); row++ {
-		if verdicts[row] == rejected {
-			continue
+	verdicts, grid, stride, likeliest := s.verdicts[:rows], s.grid, s.stride, entry{value: math.MinInt64}
+	if len(hopeless) > 0 {
+		likeliest = hopeless[0]
+	}
+	for at := row * stride; row < len(verdicts); row, at = row+1, at+stride {
+		if verdicts[row] != rejected && grid[at+likeliest.column] > likeliest.value &&
+			!slices.ContainsFunc(hopeless, func(bar entry) bool { return grid[at+bar.column] <= bar.value }) {
+			break
 		}
-		for _, bar := range hopeless {
-			if grid[row*stride+bar.column] <= bar.value {
-				continue next
-			}
-		}
-		break
 	}
 	return row
 }

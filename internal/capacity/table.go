@@ -46,6 +46,7 @@ type Table struct {
 	// displaced counts the reserved replicas without a seat on a node that exists.
 	displaced int64
 	pretences []pretence
+	roll      roll
 }
 
 // NewTable returns an empty table.

@@ -36,10 +36,16 @@ func (tr *trial) begin(t *Table, key types.NamespacedName, owner Owner) {
 	t.mu.Lock()
 	t.settle()
 	tr.Table, tr.namespace = t, owner.Namespace
-	for _, h := range t.holds[key] {
+	if len(t.holds) > 0 || *t.roll.of(owner.Name) > 0 {
+		tr.discount(key, owner)
+	}
+}
+
+func (tr *trial) discount(key types.NamespacedName, owner Owner) {
+	for _, h := range tr.holds[key] {
 		tr.move(move{h.node, h.footprint, -1, true})
 	}
-	tn := t.tenants[owner]
+	tn := tr.tenants[owner]
 	if tn == nil {
 		return
 	}

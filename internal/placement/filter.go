@@ -75,8 +75,9 @@ type candidate struct {
 
 	weight int32
 	region int
+	class  int // orders headroom, region and familiarity together
 	score  float64
-	tie    uint64 // 0 until it is needed
+	tie    uint64 // 0 unless it is needed
 	rank   int
 
 	attempt

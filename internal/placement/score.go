@@ -3,6 +3,8 @@ package placement
 import (
 	"cmp"
 	"hash/fnv"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -22,50 +24,71 @@ func rank(store []candidate, demand *Demand) []*candidate {
 			dearest = max(dearest, *c.Price)
 		}
 	}
-	// Entries have no pointers, which makes them cheap to sort.
-	type entry struct {
-		class, index int32
-		score        float64
-	}
-	entries := make([]entry, len(store))
+	// A key has the class, the score and the index, each before the next. It has too few bits to settle
+	// every order, but numbers are far cheaper to sort than anything that needs a function.
+	const classBits = 10
+	keys, indexBits := make([]uint64, len(store)), bits.Len(uint(len(store)))
 	regions, packs := demand.Rules.RegionPreference, demand.Rules.PlacementStrategy == v1alpha1.BinPack
 	for i := range store {
 		c := &store[i]
 		c.headroom, c.region, c.score = c.soft > 0, slices.Index(regions, c.Region), score(c.Cluster, packs, dearest)
-		class := 2 * c.region
-		if !c.headroom {
-			class += 2 * (len(regions) + 1)
+		if c.class = 2 * (c.region + 1); !c.headroom {
+			c.class += 2 * (len(regions) + 1)
 		}
 		if !c.familiar {
-			class++
+			c.class++
 		}
-		entries[i] = entry{int32(class), int32(i), c.score}
+		key := uint64(math.MaxUint64)
+		if c.class < 1<<classBits {
+			key = uint64(c.class)<<(64-classBits) | descending(c.score)>>classBits
+		}
+		keys[i] = key>>indexBits<<indexBits | uint64(i)
 	}
-	key := hash(demand.Key)
-	tie := func(c *candidate) uint64 {
-		if c.tie == 0 {
-			c.tie = mix(key ^ hash(c.Name))
-		}
-		return c.tie
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		switch {
-		case a.class != b.class:
-			return int(a.class - b.class)
-		case a.score != b.score:
-			return first(a.score > b.score, b.score > a.score)
-		}
-		x, y := &store[a.index], &store[b.index]
-		if order := cmp.Compare(tie(x), tie(y)); order != 0 {
-			return order
-		}
-		return cmp.Compare(x.Name, y.Name)
-	})
+	slices.Sort(keys)
 	ranked := make([]*candidate, len(store))
-	for i, e := range entries {
-		ranked[i], store[e.index].rank = &store[e.index], i
+	for i, key := range keys {
+		ranked[i] = &store[key&(1<<indexBits-1)]
+	}
+	for from, to := 0, 1; from < len(keys); to++ {
+		if to == len(keys) || keys[to]>>indexBits != keys[from]>>indexBits {
+			untie(ranked[from:to], demand.Key)
+			from = to
+		}
+	}
+	for i, c := range ranked {
+		c.rank = i
 	}
 	return ranked
+}
+
+// descending maps numbers to integers that are in the opposite order.
+func descending(number float64) uint64 {
+	if number < 0 {
+		return math.Float64bits(number)
+	}
+	return math.MaxInt64 - math.Float64bits(math.Abs(number))
+}
+
+// untie sorts candidates whose keys are equal. Real ties fall differently for each workload.
+func untie(tied []*candidate, workload string) {
+	if len(tied) == 1 {
+		return
+	}
+	key := hash(workload)
+	for _, c := range tied {
+		c.tie = mix(key ^ hash(c.Name))
+	}
+	slices.SortFunc(tied, func(a, b *candidate) int {
+		switch {
+		case a.class != b.class:
+			return a.class - b.class
+		case a.score != b.score:
+			return first(a.score > b.score, b.score > a.score)
+		case a.tie != b.tie:
+			return cmp.Compare(a.tie, b.tie)
+		}
+		return cmp.Compare(a.Name, b.Name)
+	})
 }
 
 // score is higher for the better cluster. One without a price counts as the
