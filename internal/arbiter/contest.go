@@ -61,6 +61,7 @@ func (c *contest) search() *v1alpha1.Nomination {
 		}
 		found, ok = placement.Preempt(sites, wanted, func(fits placement.Shares) (placement.Shares, bool) {
 			plan := c.replan(fits)
+			defer plan.Release()
 			return plan.Shares, c.satisfied(plan)
 		})
 	}

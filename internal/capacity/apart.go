@@ -34,6 +34,8 @@ type pattern struct {
 	// loosest is the greatest skew of the others.
 	loosest int32
 	cells   []cell // by row
+	// strays is set if some row is in none of the wide rule's domains.
+	strays bool
 }
 
 // A cell is a row under simple rules.
@@ -59,7 +61,7 @@ func patternOf(rules []rule, rows int) (p pattern) {
 		}
 		for row, domain := range r.domain {
 			if c := &p.cells[row]; r.shared {
-				c.bin = domain + 1
+				c.bin, p.strays = domain+1, p.strays || domain < 0
 			} else if domain >= 0 {
 				c.most = min(c.most, r.skew)
 			}
@@ -103,8 +105,12 @@ func (s *search) bins(w *workspace, rows int, enough int64) (plenty int64) {
 		w.holds = zeros(w.holds, 1)
 		return enough
 	}
-	w.holds = zeros(w.holds, 1+s.domainsOf(s.wide, rows))
-	return enough + int64(s.wide.skew) + int64(s.loosest)
+	domains := s.domainsOf(s.wide, rows)
+	w.holds, plenty = zeros(w.holds, 1+domains), int64(s.wide.skew)+int64(s.loosest)
+	if domains < s.wide.minDomains && !s.strays {
+		return plenty + 1 // Its floor cannot rise.
+	}
+	return plenty + enough
 }
 
 // gather returns some replicas that every order binds under simple rules: those that fit while only
@@ -125,7 +131,7 @@ func (s *search) gather(w *workspace, rows int, enough int64) int64 {
 		if count >= enough || row >= rows {
 			return count
 		}
-		due = 1 + int64(len(holds)/8) // To sum many domains each time would take quadratic work.
+		due = enough - count + int64(len(holds)/8) // To sum many domains each time would take quadratic work.
 	}
 }
 

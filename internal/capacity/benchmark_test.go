@@ -91,7 +91,8 @@ func BenchmarkPlacement(b *testing.B) {
 						for i := range fleet {
 							fleet[i].Room, _ = ledger.Room(fleet[i].Name, keyOf("web"), deployment("web"), e.shape, demand.Replicas)
 						}
-						if plan := placement.Place(fleet, demand); plan.Unplaced != e.unplaced {
+						plan := placement.Place(fleet, demand)
+						if plan.Release(); plan.Unplaced != e.unplaced { // As the scheduler does.
 							b.Fatalf("%d replicas are unplaced", plan.Unplaced)
 						}
 					})

@@ -219,7 +219,11 @@ func among(sorted []string, name string) bool {
 }
 
 func verdicts(store []candidate, replicas int32) []Verdict {
-	out, sorted := make([]Verdict, len(store)), true
+	memory, _ := released.Get().(*[]Verdict)
+	if memory == nil || cap(*memory) < len(store) {
+		memory = new(make([]Verdict, len(store)))
+	}
+	out, sorted := (*memory)[:len(store)], true
 	for i := range store {
 		v, c := &out[i], &store[i]
 		sorted = sorted && (i == 0 || store[i-1].Name <= c.Name)

@@ -176,6 +176,18 @@ func (p *Plan) Verdict(cluster string) Verdict {
 	return p.Verdicts[at]
 }
 
+// released keeps the memory of verdicts that have been read. Collecting it would cost more than making them.
+var released sync.Pool
+
+// Release gives up a plan's verdicts, for a later plan to use their memory. It is optional,
+// and only for one who knows that no copy of the plan will read them again.
+func (p *Plan) Release() {
+	if p.Verdicts != nil {
+		released.Put(new(p.Verdicts))
+		p.Verdicts = nil
+	}
+}
+
 // stores keeps the candidates' memory between plans. Allocating it would cost more than all the planning.
 var stores = sync.Pool{New: func() any { return new([]candidate) }}
 

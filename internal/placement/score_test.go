@@ -37,3 +37,16 @@ func TestRanksFollowFromTheVerdicts(t *testing.T) {
 		}
 	})
 }
+
+func TestReleasedVerdictsLeaveNoTrace(t *testing.T) {
+	demand := Demand{Key: "web", Replicas: 2, Rules: compile(t, atMost(1)), Current: Shares{"b": 1}}
+	fleet := []Cluster{cluster("a", fits(2))}
+	want := Place(fleet, Demand{Rules: demand.Rules})
+	for range 10 {
+		other := Place([]Cluster{{Name: "b", Health: Lost, Cap: new(int32(0)), Room: Room{Shortfall: Shortfall{Cause: "quota"}}}, cluster("c", fits(1))}, demand)
+		other.Release()
+		if got := Place(fleet, Demand{Rules: demand.Rules}); !slices.Equal(got.Verdicts, want.Verdicts) {
+			t.Fatalf("got %+v, want %+v", got.Verdicts, want.Verdicts)
+		}
+	}
+}

@@ -32,6 +32,7 @@ func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, bindi
 	}
 	started := time.Now()
 	r := s.arbiter.Rule(key, demand, binding, now)
+	r.Plan.Release() // The ruling has put into words all that is needed of the verdicts.
 	s.metrics.decisions.Observe(time.Since(started).Seconds())
 	if r.Parked {
 		s.queue.park(key)

@@ -173,6 +173,7 @@ func (w *world) rule(k key) error {
 	}
 
 	r := w.arbiter.Rule(k, demand, binding, w.now)
+	r.Plan.Release()
 	w.verdicts[k] = verdict{r.Wait, r.Parked, r.Revisit}
 	switch {
 	case demand.FollowsOnly && len(r.Spec.Clusters) == 0 && (demand.Invalid == nil || len(demand.Follows) == 0):
