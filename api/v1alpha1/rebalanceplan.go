@@ -67,7 +67,7 @@ const (
 
 // Transfer is who gives what to whom, and why.
 //
-// +kubebuilder:validation:XValidation:rule="self.receiver.?changes.orValue([]).all(c, size(c.steps) == self.steps) && self.?donors.orValue([]).all(d, d.?changes.orValue([]).all(c, size(c.steps) == self.steps))",message="every change must have a value for each step"
+// +kubebuilder:validation:XValidation:rule="(!has(self.receiver.changes) || self.receiver.changes.all(c, size(c.steps) == self.steps)) && (!has(self.donors) || self.donors.all(d, !has(d.changes) || d.changes.all(c, size(c.steps) == self.steps)))",message="every change must have a value for each step"
 type Transfer struct {
 	// Policy is the RebalancePolicy whose rules it follows.
 	// +kubebuilder:validation:MaxLength=253

@@ -44,7 +44,7 @@ const (
 
 // RebalancePolicySpec says who may give and take, and how carefully.
 //
-// +kubebuilder:validation:XValidation:rule="duration(self.sustainedFor) <= duration(self.history)",message="sustainedFor cannot be longer than history",fieldPath=".sustainedFor"
+// +kubebuilder:validation:XValidation:rule="!has(self.sustainedFor) || !has(self.history) || duration(self.sustainedFor) <= duration(self.history)",message="sustainedFor cannot be longer than history",fieldPath=".sustainedFor"
 type RebalancePolicySpec struct {
 	// Mode is Recommend or Auto.
 	// +kubebuilder:default=Recommend

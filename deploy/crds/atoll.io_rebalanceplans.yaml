@@ -514,9 +514,9 @@ spec:
                     is proposed'
                   rule: self == oldSelf
                 - message: every change must have a value for each step
-                  rule: self.receiver.?changes.orValue([]).all(c, size(c.steps) ==
-                    self.steps) && self.?donors.orValue([]).all(d, d.?changes.orValue([]).all(c,
-                    size(c.steps) == self.steps))
+                  rule: (!has(self.receiver.changes) || self.receiver.changes.all(c,
+                    size(c.steps) == self.steps)) && (!has(self.donors) || self.donors.all(d,
+                    !has(d.changes) || d.changes.all(c, size(c.steps) == self.steps)))
               undo:
                 description: Undo ends the plan, and gives each of its workloads the
                   requests that it declares.

@@ -296,7 +296,8 @@ spec:
             x-kubernetes-validations:
             - fieldPath: .sustainedFor
               message: sustainedFor cannot be longer than history
-              rule: duration(self.sustainedFor) <= duration(self.history)
+              rule: '!has(self.sustainedFor) || !has(self.history) || duration(self.sustainedFor)
+                <= duration(self.history)'
           status:
             description: RebalancePolicyStatus says whether there is evidence to act
               on.

@@ -31,7 +31,7 @@ rules:
     resources: [clusterregistrations, globalworkloads]
     verbs: [update, patch]
   - apiGroups: [atoll.io]
-    resources: [resourcebindings, pendingremovals]
+    resources: [resourcebindings, pendingremovals, rebalanceplans]
     verbs: [create, update, patch, delete]
   - apiGroups: [atoll.io]
     resources: ["*/status"]

@@ -29,6 +29,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/kinds"
 	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/rebalance"
 	"github.com/atoll-fleet/atoll/internal/render"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 	"github.com/atoll-fleet/atoll/internal/source"
@@ -47,6 +48,8 @@ type SnapshotInputs struct {
 	Catalog *source.Catalog
 	Kinds   *kinds.Registry
 	Copies  *delivery.Board
+	// Rebalancing is as rebalancer.Rebalancer's Report.
+	Rebalancing func(cluster string) *rebalance.Report
 }
 
 // HandleSnapshots serves the fleet as a file, of which each caller gets the part that it may read.
@@ -223,7 +226,7 @@ func (in SnapshotInputs) saveDecisions(s *snapshot.Snapshot) {
 
 func (in SnapshotInputs) saveMembers(s *snapshot.Snapshot) {
 	for _, state := range in.Fleet.States() {
-		m := snapshot.Member{Healthy: state.Healthy, Since: metav1.NewTime(state.Since)}
+		m := snapshot.Member{Healthy: state.Healthy, Since: metav1.NewTime(state.Since), Rebalancing: in.Rebalancing(state.Name)}
 		m.Register(state.Registration)
 		for _, start := range state.Outages {
 			m.Outages = append(m.Outages, metav1.NewTime(start))

@@ -51,7 +51,7 @@ type Inputs struct {
 	Copies  Copies
 }
 
-// Arbiter serves one goroutine. Only Charge and Priority may be called from others.
+// Arbiter serves one goroutine. Only Charge, Priority, Heed and Elsewhere may be called from others.
 type Arbiter struct {
 	Inputs
 	// Terse lets a ruling that changes no share leave other members out of its Plan and its Note, which is far less work.
@@ -60,6 +60,7 @@ type Arbiter struct {
 	// members is the memory of the latest snapshot, which ends the one before.
 	members   []decision.Member
 	books     books
+	orders    orders
 	returning turnstile
 	memos     map[types.NamespacedName]*memo
 }
@@ -74,7 +75,7 @@ type memo struct {
 
 // New returns an arbiter. Every stored binding must be charged before the first ruling.
 func New(in Inputs) *Arbiter {
-	return &Arbiter{Inputs: in, books: newBooks(), returning: turnstile{}, memos: map[types.NamespacedName]*memo{}}
+	return &Arbiter{Inputs: in, books: newBooks(), orders: orders{byBinding: map[types.NamespacedName][]order{}}, returning: turnstile{}, memos: map[types.NamespacedName]*memo{}}
 }
 
 // Ruling is a binding's next spec, and all that there is to say of it.
@@ -103,6 +104,8 @@ type Ruling struct {
 	size size
 	// troubles are those that this very ruling has seen.
 	troubles map[string]trouble
+	// ordered are the rebalancer's orders for replicas to leave.
+	ordered []order
 }
 
 func (r *Ruling) revisitAt(t time.Time) {
@@ -133,6 +136,7 @@ func (a *Arbiter) Rule(key types.NamespacedName, demand *source.Demand, binding 
 		}
 	}
 	a.giveWay(r, priority)
+	a.takeOrders(r)
 	switch {
 	case demand.Invalid != nil:
 		r.Wait, r.Spec.Nomination = decision.Wait{Reason: v1alpha1.ReasonInvalidSpec, Message: demand.Invalid.Error()}, nil
@@ -142,6 +146,7 @@ func (a *Arbiter) Rule(key types.NamespacedName, demand *source.Demand, binding 
 		r.Spec.Priority = priority
 		a.recordFinish(r)
 		a.decide(r)
+		dropLapsed(r)
 		r.Wait = cmp.Or(r.Wait, classless)
 	}
 	a.charge(key, &r.Spec, previous.Clusters, r.size)

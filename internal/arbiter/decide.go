@@ -15,7 +15,7 @@ import (
 // or the quota is not let in: the previous one goes on being scaled and failed over.
 func (a *Arbiter) decide(r *Ruling) {
 	d, held := r.Demand, sizeIn(&r.Spec, a.books.size(r.Key))
-	wanted := sizeOf(d, held)
+	wanted := sizeOf(d, r.Spec.Adjustments, held)
 	if len(d.Rollout.Stages) > 0 && len(r.Spec.Clusters) > 0 && (r.Spec.Rollout != nil || r.Spec.Revision != d.Manifest.Revision) {
 		wanted = wanted.atLeast(held) // Until the last stage, a new replica may be of either revision.
 	}
@@ -57,6 +57,7 @@ func (a *Arbiter) decide(r *Ruling) {
 		outcome.Spec.LastMove, outcome.Moved = nil, false
 	}
 	if outcome.Moved {
+		nameRebalancing(r, &outcome.Spec)
 		reschedule(r, &outcome.Spec)
 	}
 	r.Spec, r.Moved = outcome.Spec, r.Moved || outcome.Moved

@@ -29,9 +29,9 @@ func newSize(whole bool, base []v1alpha1.Component, overridden map[string][]v1al
 	return size{whole, base, overridden, podsOf(base)}
 }
 
-// sizeOf returns the size that a demand asks for.
-func sizeOf(demand *source.Demand, known ...size) size {
-	return newSize(demand.Whole(), demand.PerReplica(""), demand.Overridden, known...)
+// sizeOf returns the size that a demand asks for, with the rebalancer's adjustments.
+func sizeOf(demand *source.Demand, adjustments []v1alpha1.ClusterAdjustment, known ...size) size {
+	return newSize(demand.Whole(), demand.PerReplica(""), adjustedSizes(demand, adjustments), known...)
 }
 
 // sizeIn returns the size that a spec records.

@@ -1,6 +1,7 @@
 package arbiter
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -69,7 +70,7 @@ func (a *Arbiter) member(m *decision.Member, r *Ruling, s *snapshot, state *memb
 	*m = decision.Member{Cluster: ClusterOf(state), Outages: state.Outages}
 	pods := s.size.in(state.Name)
 	m.Price, m.Charge = capacity.Price(pods, state.Registration.Spec.Cost), s.charges(state.Name, state.Registration.Spec.Cost)
-	m.Cap = capOn(r, state.Name)
+	m.Cap = cmp.Or(orderedShare(r, state.Name), capOn(r, state.Name))
 	if !state.Healthy {
 		m.Since = state.Since
 		return

@@ -135,7 +135,8 @@ func newCapacityCommand(streams genericiooptions.IOStreams) *cobra.Command {
 		Short: "Show the fleet's room, and which losses it survives",
 		Long: `Show the allocatable, requested and stranded room of each cluster and region, with its
 cost, and whether the fleet survives the loss of each. Room is stranded when it is free
-on a node that cannot take a typical pod.`,
+on a node that cannot take a typical pod. Where a member has a Prometheus, it also shows
+what is really used, and what the rebalancer could reclaim.`,
 		Example: `  atoll capacity
   atoll capacity --snapshot fleet.json -o json`,
 		Args: cobra.NoArgs,

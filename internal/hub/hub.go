@@ -42,6 +42,9 @@ type Hub struct {
 	PriorityClasses *Store[*schedulingv1.PriorityClass]
 	Quotas          *Store[*v1alpha1.FleetQuota]
 	Budgets         *Store[*policyv1.PodDisruptionBudget]
+
+	RebalancePolicies *Store[*v1alpha1.RebalancePolicy]
+	RebalancePlans    *Store[*v1alpha1.RebalancePlan]
 }
 
 // New returns a Hub whose stores are empty until Sync. informers must confine
@@ -70,6 +73,9 @@ func New(ctx context.Context, config *rest.Config, live client.Client, untyped d
 		PriorityClasses: NewStore[*schedulingv1.PriorityClass](),
 		Quotas:          NewStore[*v1alpha1.FleetQuota](),
 		Budgets:         NewStore[*policyv1.PodDisruptionBudget](),
+
+		RebalancePolicies: NewStore[*v1alpha1.RebalancePolicy](),
+		RebalancePlans:    NewStore[*v1alpha1.RebalancePlan](),
 	}, nil
 }
 
@@ -89,6 +95,12 @@ func (h *Hub) Sync(ctx context.Context) error {
 		return err
 	}
 	if err := h.Budgets.Follow(ctx, h.Informers, &policyv1.PodDisruptionBudget{}); err != nil {
+		return err
+	}
+	if err := h.RebalancePolicies.Follow(ctx, h.Informers, &v1alpha1.RebalancePolicy{}); err != nil {
+		return err
+	}
+	if err := h.RebalancePlans.Follow(ctx, h.Informers, &v1alpha1.RebalancePlan{}); err != nil {
 		return err
 	}
 	if err := h.Removals.Follow(ctx, h.Informers, &v1alpha1.PendingRemoval{}); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/kinds"
 	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/rebalancer"
 	"github.com/atoll-fleet/atoll/internal/revisions"
 	"github.com/atoll-fleet/atoll/internal/scheduler"
 	"github.com/atoll-fleet/atoll/internal/source"
@@ -53,7 +54,8 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	quotas := status.NewQuotas(h)
 	hpas := hub.NewStore[*autoscalingv2.HorizontalPodAutoscaler]()
 	notices := autoscale.NewNotices(h, hpas, options.API.Enabled())
-	saved := apiserver.SnapshotInputs{Hub: h, Fleet: fleet, Ledger: ledger, Catalog: catalog, Kinds: known, Copies: dispatcher.Board}
+	balancer := rebalancer.New(rebalancer.Inputs{Hub: h, HPAs: hpas, Fleet: fleet, Catalog: catalog, Placer: placer}, registry)
+	saved := apiserver.SnapshotInputs{Hub: h, Fleet: fleet, Ledger: ledger, Catalog: catalog, Kinds: known, Copies: dispatcher.Board, Rebalancing: balancer.Report}
 	api, err := assembleAPI(autoscale.Inputs{Hub: h, HPAs: hpas, Fleet: fleet, Catalog: catalog, Kinds: options.autoscalerKinds()}, saved, dispatcher, tunnels, options)
 	if err != nil {
 		return err
@@ -76,7 +78,7 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	logr.FromContextOrDiscard(ctx).Info("Leading", "hosted", h.Hosted, "members", len(fleet.States()), "bindings", len(h.Bindings.List()))
 
 	runners := api
-	for _, run := range []func(context.Context){known.Run, catalog.Run, placer.Run, dispatcher.Run, workloads.Run, clusters.Run, quotas.Run, notices.Run} {
+	for _, run := range []func(context.Context){known.Run, catalog.Run, placer.Run, dispatcher.Run, workloads.Run, clusters.Run, quotas.Run, notices.Run, balancer.Run} {
 		runners = append(runners, unfailing(run))
 	}
 	for _, run := range runners {

@@ -19,6 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
+	appsv1client "k8s.io/client-go/kubernetes/typed/apps/v1"
+	autoscalingv2client "k8s.io/client-go/kubernetes/typed/autoscaling/v2"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	nodev1client "k8s.io/client-go/kubernetes/typed/node/v1"
 	policyv1client "k8s.io/client-go/kubernetes/typed/policy/v1"
@@ -42,6 +44,9 @@ var ErrNotServed = errors.New("the member does not serve this kind")
 type Session struct {
 	// Core is a client for the member's core API group.
 	Core corev1client.CoreV1Interface
+	// Apps and Autoscaling are clients for those groups.
+	Apps        appsv1client.AppsV1Interface
+	Autoscaling autoscalingv2client.AutoscalingV2Interface
 	// Relay carries users' requests to the member, on connections of its own.
 	Relay *caller.Relay
 	// Table is the room on the member's nodes.
@@ -61,6 +66,7 @@ type Session struct {
 
 	mu        sync.RWMutex
 	resources map[schema.GroupVersionKind]string
+	resizes   bool // it serves pods/resize
 	missed    bool // someone has asked for a kind that is not in resources
 	// asked is when each such kind was first missed, and discovered when the last discovery began.
 	asked      map[schema.GroupVersionKind]time.Time
@@ -101,7 +107,7 @@ func newSession(ctx context.Context, config *rest.Config, h hooks) (*Session, er
 	s := &Session{hooks: h, Table: capacity.NewTable(), asked: map[schema.GroupVersionKind]time.Time{}, copies: map[schema.GroupVersionKind]*Copies{}}
 	protobuf := rest.CopyConfig(config)
 	protobuf.ContentType = runtime.ContentTypeProtobuf
-	var errs [7]error
+	var errs [9]error
 	s.Core, errs[0] = corev1client.NewForConfigAndClient(protobuf, httpClient)
 	s.objects, errs[1] = dynamic.NewForConfigAndClient(config, httpClient)
 	s.metadata, errs[2] = metadata.NewForConfigAndClient(config, httpClient)
@@ -109,6 +115,8 @@ func newSession(ctx context.Context, config *rest.Config, h hooks) (*Session, er
 	s.Relay, errs[4] = caller.NewRelay("the member", config, h.suspect)
 	s.node, errs[5] = nodev1client.NewForConfigAndClient(protobuf, httpClient)
 	s.policy, errs[6] = policyv1client.NewForConfigAndClient(protobuf, httpClient)
+	s.Apps, errs[7] = appsv1client.NewForConfigAndClient(protobuf, httpClient)
+	s.Autoscaling, errs[8] = autoscalingv2client.NewForConfigAndClient(protobuf, httpClient)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -193,9 +201,10 @@ func (s *Session) discover() error {
 	if err != nil && !partial {
 		return fmt.Errorf("discovering its APIs: %w", err)
 	}
-	resources := map[schema.GroupVersionKind]string{}
+	resources, resizes := map[schema.GroupVersionKind]string{}, false
 	for _, list := range lists {
 		for _, r := range list.APIResources {
+			resizes = resizes || list.GroupVersion == "v1" && r.Name == "pods/resize"
 			if slices.Contains(r.Verbs, "watch") {
 				resources[schema.FromAPIVersionAndKind(list.GroupVersion, r.Kind)] = r.Name
 			}
@@ -214,7 +223,7 @@ func (s *Session) discover() error {
 	}
 	changed := s.resources != nil && !maps.Equal(s.resources, resources)
 	answered := slices.ContainsFunc(slices.Collect(maps.Values(s.asked)), s.discovered.Before)
-	s.resources, s.missed, s.discovered = resources, s.missed && !changed, began
+	s.resources, s.resizes, s.missed, s.discovered = resources, resizes, s.missed && !changed, began
 	s.mu.Unlock()
 	if changed || answered {
 		s.changed()

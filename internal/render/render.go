@@ -95,7 +95,7 @@ type Work struct {
 }
 
 // For returns one member's work: the manifest, then the member's share of the
-// replicas, then the overrides.
+// replicas, then the overrides, then the rebalancer's adjustment.
 func For(manifest Manifest, kind interpreter.Interpreter, spec *v1alpha1.ResourceBindingSpec, cluster override.Cluster) (Work, error) {
 	object, overrides, err := manifest.Open()
 	if err != nil {
@@ -108,6 +108,11 @@ func For(manifest Manifest, kind interpreter.Interpreter, spec *v1alpha1.Resourc
 	}
 	if object, err = override.Apply(object, overrides, cluster); err != nil {
 		return Work{}, err
+	}
+	if adjustment := spec.AdjustmentIn(cluster.Name); adjustment != nil {
+		if err := adjust(object, *adjustment); err != nil {
+			return Work{}, err
+		}
 	}
 	leavePriorityToClasses(object)
 	if len(spec.Companions) > 0 {

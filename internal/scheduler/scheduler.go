@@ -94,7 +94,13 @@ func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 		}
 	})
 	in.Hub.Budgets.OnChange(func(_, _ *policyv1.PodDisruptionBudget) { s.queue.sweep() })
+	in.Hub.RebalancePlans.OnChange(func(before, after *v1alpha1.RebalancePlan) { s.queue.add(s.arbiter.Heed(before, after)...) })
 	return s
+}
+
+// Elsewhere is as arbiter.Arbiter's.
+func (s *Scheduler) Elsewhere(key types.NamespacedName, cluster string, replicas int32, now time.Time) map[string]int32 {
+	return s.arbiter.Elsewhere(key, cluster, replicas, now)
 }
 
 // tellOthers passes on what a binding's change means to others, and the ledger does not tell them.

@@ -45,6 +45,9 @@ func (s *Snapshot) Restrict(sees Sight) {
 		if m.Inventory != nil {
 			s.Members[i].Inventory = new(m.Inventory.Anonymous(open))
 		}
+		if m.Rebalancing != nil {
+			s.Members[i].Rebalancing = m.Rebalancing.Within(open)
+		}
 	}
 	s.Bindings = slices.DeleteFunc(s.Bindings, func(b Binding) bool { return !open(b.Spec.Source.Namespace) })
 	for i, b := range s.Bindings {

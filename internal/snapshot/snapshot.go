@@ -17,6 +17,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/delivery"
 	"github.com/atoll-fleet/atoll/internal/interpreter"
+	"github.com/atoll-fleet/atoll/internal/rebalance"
 )
 
 // Type is what a snapshot of this version begins with.
@@ -131,12 +132,14 @@ type Member struct {
 	Lacks []string `json:"lacks,omitempty"`
 	// Inventory is nil while its room is not known.
 	Inventory *capacity.Inventory `json:"inventory,omitempty"`
+	// Rebalancing is nil if it has no Prometheus.
+	Rebalancing *rebalance.Report `json:"rebalancing,omitempty"`
 }
 
 // Register takes over all of a registration that is no secret.
 func (m *Member) Register(r *v1alpha1.ClusterRegistration) {
 	m.Name, m.Labels, m.Spec = r.Name, r.Labels, r.Spec
-	m.Spec.KubeconfigSecretRef, m.Spec.Tunnel, m.Spec.ClusterID = v1alpha1.SecretReference{}, nil, ""
+	m.Spec.KubeconfigSecretRef, m.Spec.Tunnel, m.Spec.Prometheus, m.Spec.ClusterID = v1alpha1.SecretReference{}, nil, nil, ""
 }
 
 // Policy is a policy of any of the four kinds. It has one of the two specs.

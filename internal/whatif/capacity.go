@@ -46,6 +46,9 @@ type Usage struct {
 	Requested corev1.ResourceList `json:"requested,omitempty"`
 	// Stranded is, of each resource, what is free on nodes that cannot take its typical pod.
 	Stranded corev1.ResourceList `json:"stranded,omitempty"`
+	// Used is by anyone's containers, and Reclaimable is what the rebalancer finds spare. Both are of the clusters whose usage is known.
+	Used        corev1.ResourceList `json:"used,omitempty"`
+	Reclaimable corev1.ResourceList `json:"reclaimable,omitempty"`
 	// HourlyCost is nil if no cluster has prices.
 	HourlyCost *Cost `json:"hourlyCost,omitempty"`
 }
@@ -83,6 +86,9 @@ func Measure(ctx context.Context, s *snapshot.Snapshot) (*Capacity, error) {
 	if priced := func(p Part) bool { return p.HourlyCost != nil }; slices.ContainsFunc(c.Clusters, priced) &&
 		slices.ContainsFunc(c.Clusters, func(p Part) bool { return p.Nodes > 0 && !priced(p) }) {
 		c.Notes = append(c.Notes, "the sums of cost leave out the clusters that have no prices")
+	}
+	if len(c.Total.Used) > 0 && slices.ContainsFunc(c.Clusters, func(p Part) bool { return p.Nodes > 0 && len(p.Used) == 0 }) {
+		c.Notes = append(c.Notes, "the sums of usage leave out the clusters where it is not known")
 	}
 
 	var losses []loss
@@ -192,6 +198,9 @@ func usageOf(m snapshot.Member, typical map[corev1.ResourceName]corev1.ResourceL
 		}
 		u.add(Usage{Nodes: 1, Allocatable: n.Allocatable, Requested: taken[n.Name], Stranded: stranded})
 	}
+	if report := m.Rebalancing; report != nil && len(report.Used) > 0 {
+		u.Used, u.Reclaimable = report.Used, report.Reclaimable().List()
+	}
 	if cost := m.Spec.Cost; cost != nil {
 		price := func(list corev1.ResourceList) float64 {
 			list = maps.Clone(list)
@@ -215,6 +224,9 @@ func covers(free, requests corev1.ResourceList) bool {
 func (u *Usage) add(more Usage) {
 	u.Nodes += more.Nodes
 	u.Allocatable, u.Requested, u.Stranded = plus(u.Allocatable, more.Allocatable, 1), plus(u.Requested, more.Requested, 1), plus(u.Stranded, more.Stranded, 1)
+	if len(more.Used) > 0 {
+		u.Used, u.Reclaimable = plus(u.Used, more.Used, 1), plus(u.Reclaimable, more.Reclaimable, 1)
+	}
 	if c := more.HourlyCost; c != nil {
 		if u.HourlyCost == nil {
 			u.HourlyCost = &Cost{}

@@ -25,33 +25,51 @@ func Capacity(c *whatif.Capacity) string {
 		}
 	}
 
-	var table terminal.Table
+	table := &capacityTable{measured: len(c.Total.Used) > 0}
 	section := func(heading string, parts ...whatif.Part) {
-		table.Row(heading, "NODES", "RESOURCE", "ALLOCATABLE", "REQUESTED", "STRANDED", "IF LOST")
+		table.row(heading, "NODES", "RESOURCE", "ALLOCATABLE", "REQUESTED", "USED", "RECLAIMABLE", "STRANDED", "IF LOST")
 		for _, p := range parts {
-			addRows(&table, p, shown, survival(p.Loss))
+			addRows(table, p, shown, survival(p.Loss))
 		}
 	}
 	section("CLUSTER", c.Clusters...)
 	table.Row()
 	section("REGION", c.Regions...)
 	table.Row()
-	addRows(&table, whatif.Part{Name: "TOTAL", Usage: c.Total}, shown, "")
+	addRows(table, whatif.Part{Name: "TOTAL", Usage: c.Total}, shown, "")
 	return table.String() + notes(c.Basis)
 }
 
-func addRows(table *terminal.Table, p whatif.Part, shown []corev1.ResourceName, ifLost string) {
+// capacityTable has the columns of usage only if that is measured somewhere.
+type capacityTable struct {
+	terminal.Table
+	measured bool
+}
+
+func (t *capacityTable) row(cells ...string) {
+	const used, stranded = 5, 7
+	if !t.measured {
+		cells = slices.Delete(cells, used, stranded)
+	}
+	t.Row(cells...)
+}
+
+func addRows(table *capacityTable, p whatif.Part, shown []corev1.ResourceName, ifLost string) {
 	name, nodes := p.Name, strconv.Itoa(p.Nodes)
 	for _, resource := range shown {
 		if _, has := p.Allocatable[resource]; has {
-			table.Row(name, nodes, string(resource), amount(p.Allocatable, resource), amount(p.Requested, resource), amount(p.Stranded, resource), ifLost)
+			used, reclaimable := none, none
+			if _, known := p.Used[resource]; known {
+				used, reclaimable = amount(p.Used, resource), amount(p.Reclaimable, resource)
+			}
+			table.row(name, nodes, string(resource), amount(p.Allocatable, resource), amount(p.Requested, resource), used, reclaimable, amount(p.Stranded, resource), ifLost)
 			name, nodes, ifLost = "", "", ""
 		}
 	}
 	if name != "" {
-		table.Row(name, nodes, none, none, none, none, ifLost)
+		table.row(name, nodes, none, none, none, none, none, none, ifLost)
 	} else if cost := p.HourlyCost; cost != nil {
-		table.Row("", "", "cost/hour", fmt.Sprintf("%.2f", cost.Allocatable), fmt.Sprintf("%.2f", cost.Requested), fmt.Sprintf("%.2f", cost.Stranded))
+		table.row("", "", "cost/hour", fmt.Sprintf("%.2f", cost.Allocatable), fmt.Sprintf("%.2f", cost.Requested), "", "", fmt.Sprintf("%.2f", cost.Stranded))
 	}
 }
 
