@@ -58,6 +58,7 @@ func staticMapper() meta.RESTMapper {
 		}
 	}
 	add(meta.RESTScopeRoot, v1alpha1.GroupVersion, "ClusterRegistration", "PendingRemoval", "ClusterPropagationPolicy", v1alpha1.ClusterOverridePolicyKind, "ResourceInterpreter")
+	add(meta.RESTScopeRoot, v1alpha1.GroupVersion, "RebalancePolicy", "RebalancePlan")
 	add(meta.RESTScopeNamespace, v1alpha1.GroupVersion, "GlobalWorkload", "ResourceBinding", "PropagationPolicy", v1alpha1.OverridePolicyKind)
 	add(meta.RESTScopeRoot, corev1.SchemeGroupVersion, "Namespace")
 	add(meta.RESTScopeNamespace, corev1.SchemeGroupVersion, "Secret", "ServiceAccount")
