@@ -186,6 +186,12 @@ func (a *Arbiter) Review(key types.NamespacedName, binding *v1alpha1.ResourceBin
 	return a.returning.leave(key, binding) || turn
 }
 
+// Forget drops what is remembered of a demand between rulings, as a restart would. Its charge stays.
+func (a *Arbiter) Forget(key types.NamespacedName) {
+	delete(a.memos, key)
+	delete(a.returning, key)
+}
+
 func (a *Arbiter) memo(key types.NamespacedName) *memo {
 	if a.memos[key] == nil {
 		a.memos[key] = &memo{}

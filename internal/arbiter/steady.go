@@ -22,6 +22,7 @@ func (a *Arbiter) weigh(r *Ruling, z size, resized bool) (*snapshot, decision.Ou
 		if p := &outcome.Plan; p.Unplaced+p.Stranded+p.Anchored == 0 && !p.Cramped && maps.Equal(p.Shares, decision.SharesOf(&r.Spec)) {
 			return s, outcome
 		}
+		outcome.Plan.Release()
 	}
 	return among(a.Fleet.States())
 }

@@ -4,12 +4,13 @@
 package capacity
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/placement"
@@ -22,6 +23,10 @@ type Claim struct {
 	Pods map[string][]Pods
 	// Seats is by member too: room that is being freed for it.
 	Seats map[string][]v1alpha1.Seat
+}
+
+func (c Claim) appendClusters(names []string) []string {
+	return slices.AppendSeq(slices.AppendSeq(names, maps.Keys(c.Pods)), maps.Keys(c.Seats))
 }
 
 // Pods is a number of pods of one shape.
@@ -110,8 +115,9 @@ func (l *Ledger) Set(key types.NamespacedName, claim Claim) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	previous := l.claims[key]
-	clusters := sets.KeySet(previous.Pods).Union(sets.KeySet(claim.Pods)).Union(sets.KeySet(previous.Seats)).Union(sets.KeySet(claim.Seats))
-	for cluster := range clusters {
+	clusters := claim.appendClusters(previous.appendClusters(make([]string, 0, 8)))
+	slices.Sort(clusters)
+	for _, cluster := range slices.Compact(clusters) {
 		if table := l.tables[cluster]; table != nil {
 			table.update(func() bool {
 				released := table.hold(key, claim.Seats[cluster])

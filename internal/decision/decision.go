@@ -90,7 +90,11 @@ func Decide(in Input) Outcome {
 	defer fleets.Put(fleet)
 	*fleet = slices.Grow((*fleet)[:0], len(in.Members))
 	d := &decider{Input: in, fleet: (*fleet)[:len(in.Members)], assigned: map[string]v1alpha1.Assignment{}}
-	d.Spec = *in.Previous.DeepCopy()
+	// What a replica needs is the dearest part to copy, and no decision changes it.
+	light := in.Previous
+	light.Requirements, light.Components = v1alpha1.Requirements{}, nil
+	light.DeepCopyInto(&d.Spec)
+	d.Spec.Requirements, d.Spec.Components = in.Previous.Requirements, in.Previous.Components
 	d.Spec.Replicas = in.Demand.Replicas
 	d.Demand.Current = SharesOf(&in.Previous)
 	for _, a := range in.Previous.Clusters {

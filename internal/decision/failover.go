@@ -125,7 +125,8 @@ func (d *decider) forget(settled func(name string) bool) {
 // failBack plans again from the division before the outage, once a displaced
 // member has been healthy for long enough. It reports whether replicas return.
 func (d *decider) failBack() bool {
-	if d.Spec.Displaced == nil {
+	healthy := func(name string) bool { return d.fleet[d.index(name)].Health == placement.Healthy }
+	if d.Spec.Displaced == nil || !slices.ContainsFunc(d.Spec.Displaced.From, healthy) {
 		return false
 	}
 	fleet, home := slices.Clone(d.fleet), d.Spec.Displaced.Home

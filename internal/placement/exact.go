@@ -184,12 +184,14 @@ func (p *proof) split(b branch) {
 	}
 	defer delete(p.fates, s.Victim)
 	// Of victims that are alike, only the first few need be tried.
-	if !p.spent.affords(s.Victim) || slices.ContainsFunc(earlier, func(e stake) bool { return e.like(s.Victim) && !p.fates[e.Victim] }) {
+	outranked := slices.ContainsFunc(earlier, func(e stake) bool { return e.like(s.Victim) && !p.fates[e.Victim] })
+	switch {
+	case outranked || !p.spent.affords(s.Victim):
 		p.pass(b, s.Victim)
-	} else if p.bound(b).less(p.bound(with)) {
+	case p.bound(b).less(p.bound(with)):
 		p.pass(b, s.Victim)
 		p.take(with, s.Victim)
-	} else {
+	default:
 		p.take(with, s.Victim)
 		p.pass(b, s.Victim)
 	}

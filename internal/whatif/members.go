@@ -28,14 +28,18 @@ func (w *world) deliver() {
 	keys := slices.SortedFunc(maps.Keys(w.undelivered), compareKeys)
 	var parcels []parcel
 	for _, k := range keys {
-		binding := w.hub.Bindings.Get(k)
+		binding, observed := w.hub.Bindings.Get(k), len(w.observed)
+		news := w.histories[k] != nil || !w.ruled.Has(k)
 		for _, a := range binding.Spec.Clusters {
 			if p, changes := w.receive(binding, a, w.undelivered[k]); changes {
-				parcels = append(parcels, p)
+				parcels, news = append(parcels, p), true
 			}
 		}
+		if news || len(w.observed) > observed {
+			w.enqueue(k)
+		}
 	}
-	for _, p := range parcels {
+	for i, p := range parcels {
 		binding := w.hub.Bindings.Get(p.binding)
 		w.ledger.Bind(p.cluster, p.binding, p.owner, binding.Generation)
 		seen := interpreter.Observation{State: v1alpha1.CopyReady, Ready: p.assignment.Running(), Serving: p.assignment.Running()}
@@ -45,17 +49,18 @@ func (w *world) deliver() {
 			w.learnKinds(p.cluster, binding.Spec.Target)
 		}
 		w.observe(p.copyKey, delivery.Observation{Binding: binding.UID, Generation: binding.Generation, Started: true, Observation: seen})
-		w.arbiter.Charge(p.binding, &binding.Spec)
-	}
-	for _, k := range keys {
-		w.enqueue(k)
+		if i+1 == len(parcels) || parcels[i+1].binding != p.binding {
+			w.arbiter.Charge(p.binding, &binding.Spec)
+		}
 	}
 	clear(w.undelivered)
 	w.wakeParked()
 }
 
 func (w *world) observe(c copyKey, seen delivery.Observation) {
-	w.copies[c], w.observed = seen, append(w.observed, c)
+	if w.copies[c] != seen {
+		w.copies[c], w.observed = seen, append(w.observed, c)
+	}
 }
 
 // receive has a member take in a binding that it last saw with another spec. If its

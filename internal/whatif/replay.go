@@ -90,7 +90,7 @@ func (p *replay) rewind() (err error) {
 		delete(w.copies, c)
 	}
 	for k := range w.ruled {
-		w.arbiter.Review(k, nil)
+		w.arbiter.Forget(k)
 		delete(w.verdicts, k)
 		if v, is := p.before.workloads[k]; is {
 			w.verdicts[k] = v
@@ -99,6 +99,7 @@ func (p *replay) rewind() (err error) {
 			w.restoreBinding(saved)
 		} else if binding := w.hub.Bindings.Get(k); binding != nil {
 			w.hub.Bindings.Gone(binding)
+			w.arbiter.Review(k, nil)
 		}
 	}
 	p.lost, w.now, w.observed, w.ruled, w.histories = nil, p.before.saved.Time.Time, nil, sets.New[key](), map[key]*history{}

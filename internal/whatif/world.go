@@ -196,7 +196,10 @@ func compareKeys(a, b key) int {
 
 // spec returns a binding's, or an empty one.
 func (w *world) spec(k key) *v1alpha1.ResourceBindingSpec {
-	return &cmp.Or(w.hub.Bindings.Get(k), &v1alpha1.ResourceBinding{}).Spec
+	if binding := w.hub.Bindings.Get(k); binding != nil {
+		return &binding.Spec
+	}
+	return &v1alpha1.ResourceBindingSpec{}
 }
 
 // fleet is the members, whose health never changes.
