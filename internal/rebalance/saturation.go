@@ -186,9 +186,9 @@ func (w *Workload) worthwhile(r Resource, l leeway, amount int64) bool {
 }
 
 func (w *Workload) affected(r Resource, l leeway) (requested int64) {
-	for i, c := range w.Containers {
-		if l.each[i] > 0 {
-			requested += c.Request[r]
+	for i, each := range l.each {
+		if each > 0 {
+			requested += w.Containers[i].Request[r]
 		}
 	}
 	return requested
