@@ -16,10 +16,10 @@ $(GOLANGCI_LINT):  PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-
 GENERATORS := $(CONTROLLER_GEN) $(OPENAPI_GEN) $(CRD_REF_DOCS)
 GENERATED  := api internal/apiserver/zz_generated.openapi.go deploy/crds docs/api.md
 
-.PHONY: help build test lint generate verify demo bench clean
+.PHONY: help build test lint generate verify demo demo-rebalance bench clean
 
 help: ## Show this menu
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/atoll
 	$(GO) build -ldflags '-X $(MODULE)/internal/version.release=$(VERSION)' -o bin/atoll ./cmd/atoll
@@ -49,6 +49,9 @@ verify: ## Generate again, and fail if that or `go mod tidy` changes anything
 
 demo: build ## Show placement, failover and recovery on a sandbox
 	$(GO) run ./hack/demo
+
+demo-rebalance: build ## Show requests moving from an idle workload to a starved one
+	$(GO) run ./hack/demo rebalance
 
 bench: build ## Measure latency, throughput and writes on a sandbox
 	$(GO) run ./test/bench

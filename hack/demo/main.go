@@ -1,6 +1,7 @@
 // Demo shows placement, failover, failback and clean-up on a sandbox. It runs
 // the commands that it prints, and fails if their output is not what it has
-// announced. Run it from the repository's root, with `make demo`.
+// announced. Run it from the repository's root, with `make demo`. With the
+// argument "rebalance" it shows the rebalancer instead.
 package main
 
 import (
@@ -10,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 )
 
@@ -17,7 +19,11 @@ const exitInterrupted = 130
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := run(ctx, os.Stdout)
+	scenes := script()
+	if slices.Equal(os.Args[1:], []string{"rebalance"}) {
+		scenes = rebalancing()
+	}
+	err := run(ctx, os.Stdout, scenes)
 	interrupted := ctx.Err() != nil
 	stop()
 	switch {
@@ -31,7 +37,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, out io.Writer) (err error) {
+func run(ctx context.Context, out io.Writer, scenes []scene) (err error) {
 	if _, err := os.Stat("bin/atoll"); err != nil {
 		return fmt.Errorf("run `make demo` in the repository's root: %w", err)
 	}
@@ -46,7 +52,7 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	defer func() { err = errors.Join(err, cleanUp()) }()
 
 	t := &terminal{out: out, dir: dir}
-	for _, s := range script() {
+	for _, s := range scenes {
 		if err := t.play(ctx, s); err != nil {
 			return err
 		}

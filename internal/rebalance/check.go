@@ -162,7 +162,7 @@ func (c *Cluster) checkCuts(w *Workload, party v1alpha1.Party, from, to int32, d
 		return why
 	}
 	for _, r := range Resources {
-		b.spend(w.sharesOf(r), change[r])
+		b.spend(b.sharesOf(w, r), change[r])
 	}
 	return Reason{}
 }
@@ -221,17 +221,17 @@ func (c *Cluster) afford(t *v1alpha1.Transfer, from, to int32, b books) Reason {
 		if total[r] > 0 {
 			return Reason{NoDonors, "with the replicas that its workloads have now, the plan would raise the cluster's total"}
 		}
-		b.changes[totalPool(r)] = float64(growth[r]) * float64(w.Replicas)
+		b.changes[b.total(r)] = float64(growth[r]) * float64(w.Replicas)
 	}
-	return b.grow(w, growth, func(pool) bool { return true })
+	return b.grow(w, growth, func(poolName) bool { return true })
 }
 
 // Fit says why a workload's pods cannot grow by some amounts on the nodes. Returning to what was there is not bound by the total.
 func (c *Cluster) Fit(w *Workload, growth Amounts, held []v1alpha1.Seat) Objection {
-	return object(w.WorkloadReference, c.books(held).grow(w, growth, func(p pool) bool { return p.kind == ofNode }))
+	return object(w.WorkloadReference, c.books(held).grow(w, growth, func(p poolName) bool { return p.kind == ofNode }))
 }
 
-func (b books) grow(w *Workload, growth Amounts, binds func(pool) bool) Reason {
+func (b books) grow(w *Workload, growth Amounts, binds func(poolName) bool) Reason {
 	if growth == (Amounts{}) {
 		return Reason{}
 	}
@@ -239,7 +239,7 @@ func (b books) grow(w *Workload, growth Amounts, binds func(pool) bool) Reason {
 		return why
 	}
 	for _, r := range Resources {
-		shares := slices.DeleteFunc(w.sharesOf(r), func(s share) bool { return !binds(s.pool) })
+		shares := slices.DeleteFunc(b.sharesOf(w, r), func(s share) bool { return !binds(b.names[s.pool]) })
 		if had, dry := b.affordable(shares, r, growth[r]); had < growth[r] {
 			return dry.shortage()
 		}

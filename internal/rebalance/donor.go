@@ -112,12 +112,6 @@ func (w *Workload) asDonor(spare [resources]leeway) *donor {
 	if d.amounts() == (Amounts{}) {
 		return nil
 	}
-	for _, r := range Resources {
-		d.shares[r] = map[pool]float64{}
-		for _, s := range w.sharesOf(r) {
-			d.shares[r][s.pool] = s.weight
-		}
-	}
 	return d
 }
 

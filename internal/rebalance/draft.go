@@ -94,15 +94,16 @@ func (d *draft) ask(donors []*donor, s share, r Resource, amount int64, offer fu
 
 // sendAway finds pods that other members have room for. That refills no quota: a FleetQuota counts them wherever they are.
 func (d *draft) sendAway(s share, r Resource, amount int64) {
-	for _, w := range d.movers {
-		if s.kind == ofAllowance || d.lack(s, amount) <= epsilon || w.Priority > d.receiver.Priority {
+	name := d.books.names[s.pool]
+	for _, w := range d.movers[name.name] {
+		if name.kind == ofAllowance || d.lack(s, amount) <= epsilon || w.Priority > d.receiver.Priority {
 			return
 		}
 		if w.Policy != d.receiver.Policy || w.Footprint[r] == 0 || d.engaged[w] {
 			continue
 		}
 		for _, p := range w.Pods {
-			if d.lack(s, amount) > epsilon && (s.kind == ofTotal || p.Node == s.name) && !d.depart(w, p) {
+			if d.lack(s, amount) > epsilon && (name.kind == ofTotal || p.Node == name.name) && !d.depart(w, p) {
 				break
 			}
 		}
@@ -138,7 +139,7 @@ func (d *draft) depart(w *Workload, p Pod) bool {
 func (d *draft) grow() (why Reason) {
 	var growth Amounts
 	for _, r := range Resources {
-		appetite, shares, before := d.receiver.appetite[r], d.receiver.sharesOf(r), d.takings
+		appetite, shares, before := d.receiver.appetite[r], d.books.sharesOf(d.receiver.Workload, r), d.takings
 		// What cannot be had in one pool is not taken for the others.
 		for want := appetite.total(); want > 0; {
 			d.takings = before.trial()

@@ -30,8 +30,8 @@ type pass struct {
 	opening books
 	// donors are by the pools that their cuts refill, in the order in which they are asked.
 	donors map[supply][]*donor
-	// movers could give replicas, in that order too.
-	movers []*Workload
+	// movers could give replicas, in that order too. They are by the nodes of their pods, and all are under "".
+	movers map[string][]*Workload
 	// engaged are the workloads that a transfer names already.
 	engaged     map[*Workload]bool
 	relocations map[relocation]map[string]int32
@@ -68,7 +68,7 @@ type receiver struct {
 
 // Plan judges every workload, and finds donors for those that starve, the most urgent first.
 func Plan(c *Cluster) Outcome {
-	p := &pass{Cluster: c, opening: c.books(nil), relocations: map[relocation]map[string]int32{}, donors: map[supply][]*donor{}, engaged: map[*Workload]bool{}}
+	p := &pass{Cluster: c, opening: c.books(nil), relocations: map[relocation]map[string]int32{}, donors: map[supply][]*donor{}, movers: map[string][]*Workload{}, engaged: map[*Workload]bool{}}
 	out := Outcome{Findings: make([]Finding, len(c.Workloads))}
 	var receivers []*receiver
 	var donors []*donor
@@ -83,7 +83,9 @@ func Plan(c *Cluster) Outcome {
 		}
 	}
 	p.line(donors)
-	slices.SortStableFunc(p.movers, func(a, b *Workload) int { return cmp.Compare(a.Priority, b.Priority) })
+	for _, movers := range p.movers {
+		slices.SortStableFunc(movers, func(a, b *Workload) int { return cmp.Compare(a.Priority, b.Priority) })
+	}
 	slices.SortStableFunc(receivers, func(a, b *receiver) int { return cmp.Compare(b.Priority, a.Priority) })
 
 	for _, r := range receivers {
@@ -113,7 +115,9 @@ func (p *pass) judge(w *Workload, f *Finding) (*receiver, *donor) {
 		return nil, nil
 	}
 	if w.Movable && w.Usage != nil && !resting.holds() {
-		p.movers = append(p.movers, w)
+		for _, node := range append(w.homes(), "") {
+			p.movers[node] = append(p.movers[node], w)
+		}
 	}
 	spare, why := w.spare(p.Now)
 	d := w.asDonor(spare)
@@ -152,9 +156,10 @@ func (p *pass) line(donors []*donor) {
 			return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(plenty(b), plenty(a)))
 		})
 		for _, d := range able {
-			for pool := range d.shares[r] {
-				key := supply{d.Policy, pool, r}
-				p.donors[key] = append(p.donors[key], d)
+			d.shares[r] = map[pool]float64{}
+			for _, s := range p.opening.sharesOf(d.Workload, r) {
+				key := supply{d.Policy, s.pool, r}
+				p.donors[key], d.shares[r][s.pool] = append(p.donors[key], d), s.weight
 			}
 		}
 	}

@@ -16,32 +16,37 @@ func (b books) stuck(w *Workload, size Amounts) Reason {
 		return Reason{NoRoomToRollOut, "its pods cannot be resized in place, and it has no rolling update"}
 	}
 	for _, a := range w.Allowances {
-		if w.Update == Surge && a.Surge > 0 && a.Surge > b.free(w.allowancePool(a)) {
+		if w.Update == Surge && a.Surge > 0 && a.Surge > b.free(b.allowance(w, a)) {
 			return Reason{NoRoomToRollOut, "its pods cannot be resized in place, and an extra one would pass " + a.Name}
 		}
 	}
 
-	taken, homes, vacated := map[string]Amounts{}, w.homes(), map[string]int{}
+	b = b.trial()
+	homes, vacated := w.homes(), map[string]int{}
+	occupy := func(node string, size Amounts, count int64) {
+		for _, r := range Resources {
+			b.spend([]share{{b.node(node, r), float64(count)}}, size[r])
+		}
+	}
 	for i, old := range w.Pods {
 		leave := func() {
-			taken[old.Node] = taken[old.Node].Plus(-1, w.Footprint)
+			occupy(old.Node, w.Footprint, -1)
 			vacated[old.Node]++
 			homes[i] = ""
 		}
 		if w.Update != Surge {
 			leave()
 		}
-		takes := func(n *capacity.Vacancy) bool {
-			room := Amounts{n.Free(CPU.Name()), n.Free(Memory.Name())}
-			if len(b.changes) > 0 {
-				room = b.freeOn(n.Name())
-			}
-			return room.Plus(-1, taken[n.Name()]).Covers(size) && (w.Update != ReplaceOnNode || n.Name() == old.Node) &&
+		takes := func(at int) bool {
+			n := &b.vacancies[at]
+			return (w.Update != ReplaceOnNode || n.Name() == old.Node) && b.freeOn(at).Covers(size) &&
 				(vacated[n.Name()] > 0 && n.Admits(w.Shape) || n.Suits(w.Shape)) && !b.shuns(w, n, homes)
 		}
-		at := 0
-		for at < len(b.vacancies) && !takes(&b.vacancies[at]) {
-			at++
+		at, known := b.nodes[old.Node]
+		if !known || !takes(at) {
+			for at = 0; at < len(b.vacancies) && !takes(at); {
+				at++
+			}
 		}
 		if at == len(b.vacancies) {
 			return Reason{NoRoomToRollOut, "its pods cannot be resized in place, and no node has room for a new one during a rollout"}
@@ -49,8 +54,9 @@ func (b books) stuck(w *Workload, size Amounts) Reason {
 		if w.Update == Surge {
 			leave()
 		}
-		home := b.vacancies[at].Name()
-		taken[home], vacated[home], homes[i] = taken[home].Plus(1, size), max(0, vacated[home]-1), home
+		homes[i] = b.vacancies[at].Name()
+		vacated[homes[i]] = max(0, vacated[homes[i]]-1)
+		occupy(homes[i], size, 1)
 	}
 	return Reason{}
 }
@@ -72,10 +78,11 @@ func (b books) shuns(w *Workload, n *capacity.Vacancy, homes []string) bool {
 	return slices.ContainsFunc(needs.AntiAffinity, func(key string) bool {
 		domain, labelled := n.Label(key)
 		return labelled && slices.ContainsFunc(homes, func(home string) bool {
-			if b.nodes[home] == nil {
+			at, known := b.nodes[home]
+			if !known {
 				return false
 			}
-			theirs, labelled := b.nodes[home].Label(key)
+			theirs, labelled := b.vacancies[at].Label(key)
 			return labelled && theirs == domain
 		})
 	})

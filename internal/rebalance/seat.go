@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/capacity"
 )
 
 // nodesTried bounds the search for each seat to the nodes that lack least.
@@ -14,29 +13,32 @@ const nodesTried = 64
 // seat makes room for as many of the receiver's unschedulable replicas as it can, each on one node.
 func (d *draft) seat() Reason {
 	w := d.receiver.Workload
-	var nodes []*capacity.Vacancy
+	type candidate struct {
+		at   int
+		lack float64
+	}
+	var nodes []candidate
 	for i := range d.Nodes {
 		if d.Nodes[i].Suits(w.Shape) {
-			nodes = append(nodes, &d.Nodes[i])
+			nodes = append(nodes, candidate{at: i})
 		}
 	}
 	homes := w.homes()
 	for int32(len(d.seats)) < min(w.Unschedulable, maxSeats) {
-		nodes = slices.DeleteFunc(nodes, func(n *capacity.Vacancy) bool { return d.books.shuns(w, n, homes) })
-		lack := make(map[*capacity.Vacancy]float64, len(nodes))
-		for _, n := range nodes {
-			lack[n] = shortOf(w.Footprint, d.books.freeOn(n.Name()))
+		nodes = slices.DeleteFunc(nodes, func(n candidate) bool { return d.books.shuns(w, &d.Nodes[n.at], homes) })
+		for i, n := range nodes {
+			nodes[i].lack = shortOf(w.Footprint, d.books.freeOn(n.at))
 		}
-		slices.SortStableFunc(nodes, func(a, b *capacity.Vacancy) int { return cmp.Compare(lack[a], lack[b]) })
-		if len(d.seats) == 0 && (len(nodes) == 0 || lack[nodes[0]] == 0) {
+		slices.SortFunc(nodes, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.lack, b.lack), a.at-b.at) })
+		if len(d.seats) == 0 && (len(nodes) == 0 || nodes[0].lack == 0) {
 			return Reason{Capped, "what keeps its replicas from the nodes is not CPU or memory"}
 		}
-		at := slices.IndexFunc(nodes[:min(len(nodes), nodesTried)], func(n *capacity.Vacancy) bool { return d.clear(n.Name()) })
-		if at < 0 {
+		best := slices.IndexFunc(nodes[:min(len(nodes), nodesTried)], func(n candidate) bool { return d.clear(d.Nodes[n.at].Name()) })
+		if best < 0 {
 			break
 		}
-		homes = append(homes, nodes[at].Name())
-		d.seats = append(d.seats, v1alpha1.Seat{Cluster: d.Name, Node: nodes[at].Name(), Requests: w.Footprint.List()})
+		node := d.Nodes[nodes[best].at].Name()
+		homes, d.seats = append(homes, node), append(d.seats, v1alpha1.Seat{Cluster: d.Name, Node: node, Requests: w.Footprint.List()})
 	}
 	if len(d.seats) == 0 {
 		return Reason{NoDonors, "on no one node can workloads of its priority or lower spare enough"}
@@ -59,7 +61,7 @@ func (d *draft) clear(node string) bool {
 	before, size := d.takings, d.receiver.Footprint
 	d.takings = before.trial()
 	for _, r := range Resources {
-		s := share{nodePool(node, r), 1}
+		s := share{d.books.node(node, r), 1}
 		if size[r] == 0 {
 			continue
 		}
@@ -75,10 +77,10 @@ func (d *draft) clear(node string) bool {
 	return true
 }
 
-// seatShares returns all that some seats take of a resource, as shares of one unit.
-func seatShares(seats []v1alpha1.Seat, r Resource) (shares []share) {
-	for _, seat := range seats {
-		p, amount := nodePool(seat.Node, r), float64(AmountsOf(seat.Requests)[r])
+// seatShares returns all that the seats take of a resource, as shares of one unit.
+func (d *draft) seatShares(r Resource) (shares []share) {
+	for _, seat := range d.seats {
+		p, amount := d.books.node(seat.Node, r), float64(AmountsOf(seat.Requests)[r])
 		if at := slices.IndexFunc(shares, func(s share) bool { return s.pool == p }); at >= 0 {
 			shares[at].weight += amount
 		} else if amount > 0 {

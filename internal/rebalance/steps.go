@@ -25,7 +25,12 @@ func newCourse(w *Workload, r Resource, sign int64, l leeway, amount int64) cour
 	for i, c := range w.Containers {
 		first[i] = c.Request[r]
 	}
-	return course{w, r, sign, leeway{each: slices.Clone(l.each), pod: amount}, [][]int64{first}}
+	// Each container has its part of the amount, in proportion to its leeway.
+	left, whole := leeway{each: slices.Clone(l.each), pod: amount}, (&leeway{each: l.each, pod: most}).total()
+	for i, each := range left.each {
+		left.each[i] = min(each, r.up(float64(each)*float64(amount)/float64(max(1, whole))))
+	}
+	return course{w, r, sign, left, [][]int64{first}}
 }
 
 // stride returns how far the next step can go.
@@ -99,7 +104,7 @@ func (d *draft) schedule(growth Amounts) Reason {
 		}
 	}
 	for _, r := range Resources {
-		d.books.spend(seatShares(d.seats, r), 1)
+		d.books.spend(d.seatShares(r), 1)
 	}
 	d.givers = slices.DeleteFunc(d.givers, func(giver *donor) bool {
 		return len(d.courses[giver.Workload][CPU].changes())+len(d.courses[giver.Workload][Memory].changes()) == 0
@@ -115,12 +120,12 @@ func (d *draft) step() (gained Amounts, moved bool) {
 	for _, r := range Resources {
 		own := &d.courses[d.receiver.Workload][r]
 		stride := own.stride()
-		want, shares := stride.total(), d.receiver.sharesOf(r)
+		want, shares := stride.total(), d.books.sharesOf(d.receiver.Workload, r)
 		offer := func(giver *donor) int64 {
 			stride := d.courses[giver.Workload][r].stride()
 			return stride.total() - d.cuts[giver][r]
 		}
-		for _, s := range seatShares(d.seats, r) {
+		for _, s := range d.seatShares(r) {
 			d.ask(d.givers, s, r, 1, offer)
 		}
 		if want > 0 {
@@ -142,7 +147,7 @@ func (d *draft) step() (gained Amounts, moved bool) {
 
 func (d *draft) seated() bool {
 	for _, r := range Resources {
-		if slices.ContainsFunc(seatShares(d.seats, r), func(s share) bool { return d.lack(s, 1) > epsilon }) {
+		if slices.ContainsFunc(d.seatShares(r), func(s share) bool { return d.lack(s, 1) > epsilon }) {
 			return false
 		}
 	}
