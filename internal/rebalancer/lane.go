@@ -125,11 +125,11 @@ func (l *lane) turn(ctx context.Context, fresh *evidence) (pause time.Duration, 
 		l.running.Go(func() { l.read <- l.reader.read(ctx, l.Hub, state.Registration.Spec.Prometheus, queries) })
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
+	bounded, cancel := context.WithTimeout(ctx, turnTimeout)
 	defer cancel()
-	busy, err := v.advance(ctx)
+	busy, err := v.advance(bounded)
 	if fresh != nil {
-		err = errors.Join(err, v.propose(ctx))
+		err = errors.Join(err, v.propose(bounded))
 	}
 	switch {
 	case busy:
