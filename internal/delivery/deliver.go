@@ -59,6 +59,7 @@ func (j *job) converge(ctx context.Context, found *members.Copy) result {
 
 	intact, err := j.intact(found)
 	if intact {
+		j.notes.decided = time.Time{}
 		j.notes.succeeded()
 		r := j.observe(found)
 		r.Current = revision == spec.Revision
@@ -191,6 +192,7 @@ func (j *job) mend(ctx context.Context, found *members.Copy) result {
 		}
 		return r
 	}
+	j.stopClock()
 	if adopting {
 		j.dismissInstallers(ctx, written)
 	} else if drift != "" {

@@ -45,6 +45,7 @@ type Dispatcher struct {
 	finalizers *work.Queue[types.NamespacedName]
 	writes     *prometheus.CounterVec
 	repairs    *prometheus.CounterVec
+	latency    *prometheus.HistogramVec
 
 	mu    sync.RWMutex
 	lanes map[string]*lane
@@ -64,12 +65,20 @@ func NewDispatcher(h *hub.Hub, fleet *members.Fleet, known *kinds.Registry, stor
 		repairs: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "atoll_delivery_drift_repairs_total", Help: "Copies written again after someone else changed or deleted them.",
 		}, []string{"cluster"}),
+		latency: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "atoll_delivery_latency_seconds", Help: "Time from a stored decision until the member has accepted the copy.",
+			Buckets: prometheus.ExponentialBuckets(0.005, 2, 15),
+		}, []string{"cluster"}),
 	}
+	registry.MustRegister(newDepths(d))
 	factory.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "atoll_delivery_pending_removals", Help: "Copies that wait to be deleted from members that could not be reached.",
 	}, func() float64 { return float64(len(h.Removals.List())) })
 
 	h.Bindings.OnChange(func(before, after *v1alpha1.ResourceBinding) {
+		if after != nil && (before == nil || before.Generation != after.Generation) {
+			d.startClock(after)
+		}
 		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation || before.Status.HeldBy != after.Status.HeldBy {
 			d.dispatch(before)
 			d.dispatch(after)
@@ -134,8 +143,6 @@ func (d *Dispatcher) arrangeLanes(ctx context.Context, running *sync.WaitGroup) 
 			l.stop()
 			delete(d.lanes, name)
 			d.Board.clear(name)
-			d.writes.DeletePartialMatch(prometheus.Labels{"cluster": name})
-			d.repairs.DeleteLabelValues(name)
 		}
 	}
 	for _, state := range d.fleet.States() {
@@ -143,7 +150,11 @@ func (d *Dispatcher) arrangeLanes(ctx context.Context, running *sync.WaitGroup) 
 			ctx, stop := context.WithCancel(ctx)
 			l := newLane(d, state.Name, stop)
 			d.lanes[state.Name] = l
-			running.Go(func() { l.queue.Run(ctx, workersPerMember, l.reconcile) })
+			d.openSeries(state.Name)
+			running.Go(func() {
+				l.queue.Run(ctx, workersPerMember, l.reconcile)
+				d.closeSeries(l.cluster)
+			})
 		}
 	}
 }

@@ -38,6 +38,7 @@ type lane struct {
 
 	notesMu sync.Mutex
 	notes   map[types.NamespacedName]*notes
+	news    map[types.NamespacedName]news
 	// farewells holds the last state of copies that run once and have been deleted.
 	farewells map[types.NamespacedName]*members.Copy
 }
@@ -45,8 +46,9 @@ type lane struct {
 func newLane(d *Dispatcher, cluster string, stop context.CancelFunc) *lane {
 	return &lane{
 		Dispatcher: d, cluster: cluster, stop: stop,
-		queue:     work.NewQueue[types.NamespacedName]("delivery/" + cluster),
+		queue:     work.NewQueue[types.NamespacedName](QueuePrefix + cluster),
 		notes:     map[types.NamespacedName]*notes{},
+		news:      map[types.NamespacedName]news{},
 		farewells: map[types.NamespacedName]*members.Copy{},
 		classes:   classes{foreign: map[string]time.Time{}},
 	}

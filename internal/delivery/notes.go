@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -44,6 +45,8 @@ type notes struct {
 	written string
 	// contended is set from a write that met an unexpected object until one succeeds.
 	contended bool
+	// decided is when the earliest decision was stored that is still to be written, or zero.
+	decided time.Time
 	// blind is since when the member's cache has been of no use, or zero.
 	blind time.Time
 
@@ -84,6 +87,7 @@ func (l *lane) noteLast(c *members.Copy) {
 func (l *lane) notesOn(j *job, listed bool) *notes {
 	l.notesMu.Lock()
 	defer l.notesMu.Unlock()
+	decided := j.takeNews()
 	if !listed {
 		delete(l.notes, j.key)
 		delete(l.farewells, j.key)
@@ -93,6 +97,9 @@ func (l *lane) notesOn(j *job, listed bool) *notes {
 	if n == nil || n.binding != j.binding.UID || n.session != j.session {
 		n = &notes{binding: j.binding.UID, session: j.session}
 		l.notes[j.key] = n
+	}
+	if n.decided = cmp.Or(n.decided, decided); j.assignment.Remove || j.binding.Spec.Released || j.suspended() {
+		n.decided = time.Time{} // No write is due.
 	}
 	now := inputs{generation: j.binding.Generation, kind: j.kind}
 	if j.state != nil {

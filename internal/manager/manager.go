@@ -31,6 +31,7 @@ import (
 	_ "sigs.k8s.io/controller-runtime/pkg/controller" // Registers the Go, process and work queue metrics.
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	ctrlmanager "sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/apiserver"
@@ -141,6 +142,11 @@ func serve(ctx context.Context, config *rest.Config, options Options, identity s
 
 	// A standby is ready, so that a rolling update can proceed. A leader is once it has caught up.
 	var leading, synced atomic.Bool
+	gauge := leadership(&synced)
+	if err := metrics.Registry.Register(gauge); err != nil {
+		return false, err
+	}
+	defer metrics.Registry.Unregister(gauge)
 	ready := func(*http.Request) error {
 		if leading.Load() && !synced.Load() {
 			return errors.New("the hub's caches are not synced")

@@ -38,6 +38,7 @@ type Fleet struct {
 	allowedPlugins []string
 	log            logr.Logger
 	probes         *prometheus.HistogramVec
+	failures       *prometheus.CounterVec
 
 	listeners     []func(name string)
 	probeHandlers []func(name string)
@@ -64,6 +65,9 @@ func NewFleet(ctx context.Context, h *hub.Hub, ledger *capacity.Ledger, tunnels 
 		members: map[string]*member{}, states: map[string]*State{}, departed: map[string]time.Time{}, started: time.Now(),
 		probes: promauto.With(metrics).NewHistogramVec(prometheus.HistogramOpts{
 			Name: "atoll_member_probe_duration_seconds", Help: "Time taken to probe a member, or to connect to it.",
+		}, []string{"cluster"}),
+		failures: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
+			Name: "atoll_member_probe_failures_total", Help: "Probes of a member, and attempts to connect to it, that failed.",
 		}, []string{"cluster"}),
 	}
 	h.Registrations.OnChange(func(before, after *v1alpha1.ClusterRegistration) {
@@ -141,6 +145,7 @@ func (f *Fleet) register(name string) {
 		delete(f.members, name)
 		f.departed[name] = time.Now()
 		f.probes.DeleteLabelValues(name)
+		f.failures.DeleteLabelValues(name)
 		f.publish(name, nil)
 		m = nil
 	}
@@ -151,6 +156,7 @@ func (f *Fleet) register(name string) {
 	case registration != nil && f.ctx.Err() == nil:
 		ctx, stop := context.WithCancel(f.ctx)
 		m = &member{fleet: f, name: name, uid: registration.UID, poked: make(chan struct{}, 1), rerouted: make(chan struct{}, 1), stop: stop}
+		m.probes, m.failures = f.probes.WithLabelValues(name), f.failures.WithLabelValues(name)
 		f.members[name] = m
 		delete(f.departed, name)
 		f.publish(name, new(newState(registration, time.Now())))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -35,6 +36,9 @@ type member struct {
 	// rerouted is a poke that is heeded even between failing probes.
 	rerouted chan struct{}
 	stop     context.CancelFunc
+	// These are looked up once, so that a last probe cannot bring back the series of a member that has left.
+	probes   prometheus.Observer
+	failures prometheus.Counter
 
 	session      *Session
 	route        route // that the session was made from
@@ -71,7 +75,10 @@ func (m *member) run(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		m.fleet.probes.WithLabelValues(m.name).Observe(time.Since(started).Seconds())
+		m.probes.Observe(time.Since(started).Seconds())
+		if err != nil {
+			m.failures.Inc()
+		}
 
 		switch {
 		case err == nil:

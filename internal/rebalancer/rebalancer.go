@@ -59,6 +59,12 @@ func New(in Inputs, registry prometheus.Registerer) *Rebalancer {
 			Name: "atoll_rebalance_phases_total", Help: "Times that a RebalancePlan has entered a phase.",
 		}, []string{"phase"}),
 	}
+	for _, phase := range []v1alpha1.RebalancePhase{
+		v1alpha1.RebalanceShrinking, v1alpha1.RebalanceGrowing, v1alpha1.RebalanceObserving, v1alpha1.RebalanceRollingBack, v1alpha1.RebalanceUndoing,
+		v1alpha1.RebalanceCompleted, v1alpha1.RebalanceAbandoned, v1alpha1.RebalanceRolledBack, v1alpha1.RebalanceReverted, v1alpha1.RebalanceUndone,
+	} {
+		r.phases.WithLabelValues(string(phase)) // A series that begins at 1 shows no increase.
+	}
 	in.Fleet.OnChange(func(name string) {
 		r.members.Add(name)
 		r.reviewPolicies()

@@ -53,6 +53,7 @@ func (s *Scheduler) commit(r ruling) write {
 			return fmt.Errorf("writing the binding of %s: %w", r.Demand.Source, err)
 		}
 		s.Verdicts.set(r.Key, r.verdict(binding))
+		s.metrics.stored(r, binding)
 		if r.Moved {
 			s.announce(ctx, r)
 		}
@@ -124,7 +125,11 @@ func (r ruling) owners() []metav1.OwnerReference {
 }
 
 func (r ruling) verdict(binding *v1alpha1.ResourceBinding) Verdict {
-	return Verdict{Demand: r.Demand.Version, Binding: binding.UID, Generation: binding.Generation, Wait: r.Wait, Snag: r.Snag, Note: r.Note}
+	v := Verdict{Demand: r.Demand.Version, Binding: binding.UID, Generation: binding.Generation, Wait: r.Wait, Snag: r.Snag, Note: r.Note}
+	if r.Wait.Reason != v1alpha1.ReasonSchedulingSuspended { // Someone wants those to wait.
+		v.Unplaced, v.Stranded = r.Plan.Unplaced, r.Plan.Stranded
+	}
+	return v
 }
 
 func (s *Scheduler) announce(ctx context.Context, r ruling) {

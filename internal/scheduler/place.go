@@ -14,7 +14,11 @@ import (
 )
 
 // ruling is a decision on its way to the hub.
-type ruling struct{ *arbiter.Ruling }
+type ruling struct {
+	*arbiter.Ruling
+	// changed is when the demand changed, or zero if something else has brought it up.
+	changed time.Time
+}
 
 // place has a live demand ruled on.
 func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, binding *v1alpha1.ResourceBinding, now time.Time) write {
@@ -27,6 +31,7 @@ func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, bindi
 		if until := s.connecting(demand); now.Before(until) {
 			s.queue.park(key)
 			s.queue.addAt(key, until)
+			s.queue.unanswered(key, s.queue.currentChange)
 			return nil
 		}
 	}
@@ -40,7 +45,7 @@ func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, bindi
 	if !r.Revisit.IsZero() {
 		s.queue.addAt(key, r.Revisit)
 	}
-	return s.commit(ruling{r})
+	return s.commit(ruling{r, s.queue.currentChange})
 }
 
 // connecting returns until when it is worth waiting for members that could take the

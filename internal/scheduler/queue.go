@@ -34,12 +34,15 @@ type queue struct {
 	inLine sets.Set[types.NamespacedName]
 	// current is the key that was last handed out, and cleared the lowest for which the way has been cleared.
 	current, cleared parking
+	// currentChange is when the demand of the current key changed, or zero if it has not.
+	currentChange time.Time
 
 	mu          sync.Mutex
 	dirty, busy sets.Set[types.NamespacedName]
 	parked      map[types.NamespacedName]parking
 	sweeps      uint64
 	timers      map[types.NamespacedName]time.Time
+	changes     map[types.NamespacedName]time.Time // the earliest that no decision answers
 	nextTimer   time.Time
 	sweepDue    bool
 	swept       time.Time
@@ -51,6 +54,7 @@ func newQueue(ticketOf func(types.NamespacedName) arbiter.Ticket) *queue {
 	return &queue{
 		ticketOf: ticketOf, wake: make(chan struct{}, 1),
 		inLine: keys(), dirty: keys(), busy: keys(), parked: map[types.NamespacedName]parking{}, timers: map[types.NamespacedName]time.Time{},
+		changes: map[types.NamespacedName]time.Time{},
 	}
 }
 
@@ -65,6 +69,22 @@ func (q *queue) update(change func()) {
 }
 
 func (q *queue) add(keys ...types.NamespacedName) { q.update(func() { q.dirty.Insert(keys...) }) }
+
+// addChanged adds a key whose demand has just changed.
+func (q *queue) addChanged(key types.NamespacedName) {
+	now := time.Now()
+	q.update(func() {
+		q.dirty.Insert(key)
+		q.changes[key] = earliest(q.changes[key], now)
+	})
+}
+
+// unanswered gives back the time of a change, if any, for the next turn of its key.
+func (q *queue) unanswered(key types.NamespacedName, changed time.Time) {
+	if !changed.IsZero() {
+		q.update(func() { q.changes[key] = earliest(q.changes[key], changed) })
+	}
+}
 
 // addAt adds a key at a time, unless it is handed out before then.
 func (q *queue) addAt(key types.NamespacedName, at time.Time) {
@@ -117,7 +137,8 @@ func (q *queue) next(ctx context.Context) (key types.NamespacedName, now time.Ti
 			q.mu.Lock()
 			q.waiting = len(q.line)
 			q.busy.Insert(key)
-			q.current = parking{first.Priority, q.sweeps}
+			q.current, q.currentChange = parking{first.Priority, q.sweeps}, q.changes[key]
+			delete(q.changes, key)
 			delete(q.parked, key)
 			delete(q.timers, key)
 			q.mu.Unlock()

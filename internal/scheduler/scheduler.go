@@ -70,9 +70,9 @@ func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 		arbiter:  arbiter.New(arbiter.Inputs{Hub: in.Hub, Catalog: in.Catalog, Fleet: in.Fleet, Ledger: in.Ledger, Copies: in.Copies}),
 	}
 	s.queue = newQueue(s.arbiter.Ticket)
-	s.metrics = newMetrics(registry, s.Verdicts)
+	s.metrics = newMetrics(registry, s.Verdicts, s.queue)
 
-	in.Catalog.OnChange(func(key types.NamespacedName) { s.queue.add(key) })
+	in.Catalog.OnChange(s.queue.addChanged)
 	in.Hub.Bindings.OnChange(func(before, after *v1alpha1.ResourceBinding) {
 		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
 			len(before.OwnerReferences) != len(after.OwnerReferences) || len(before.Finalizers) != len(after.Finalizers) {
@@ -155,9 +155,11 @@ func (s *Scheduler) Run(ctx context.Context) {
 		if !ok {
 			return
 		}
+		changed := s.queue.currentChange
 		finish := func(err error) {
 			if err != nil {
 				work.LogRetry(ctx, err, s.backoff.NumRequeues(key), "queue", "scheduler", "key", key)
+				s.queue.unanswered(key, changed)
 				s.queue.unpark(key) // Or the room that it has just given back would wake it.
 				s.queue.addAt(key, time.Now().Add(s.backoff.When(key)))
 			} else {

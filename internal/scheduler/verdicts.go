@@ -3,8 +3,6 @@ package scheduler
 import (
 	"sync"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/internal/decision"
@@ -19,6 +17,8 @@ type Verdict struct {
 	Wait, Snag decision.Wait
 	// Note is what else there is to know of a decision that nothing waits for.
 	Note string
+	// Unplaced counts the replicas that wait for a cluster, and Stranded those that wait for one to move to.
+	Unplaced, Stranded int32
 }
 
 // Verdicts holds the latest verdict on each demand.
@@ -60,34 +60,16 @@ func (v *Verdicts) forget(key types.NamespacedName) {
 	delete(v.byKey, key)
 }
 
-func (v *Verdicts) waiting() (count float64) {
-	v.mu.RLock()
-	defer v.mu.RUnlock()
-	for _, verdict := range v.byKey {
-		if verdict.Wait.Reason != "" {
-			count++
+// sum returns a function that adds up a figure over the verdicts on demands that wait.
+func (v *Verdicts) sum(figure func(Verdict) int32) func() float64 {
+	return func() (total float64) {
+		v.mu.RLock()
+		defer v.mu.RUnlock()
+		for _, verdict := range v.byKey {
+			if verdict.Wait.Reason != "" {
+				total += float64(figure(verdict))
+			}
 		}
-	}
-	return count
-}
-
-type metrics struct {
-	decisions prometheus.Histogram
-	moves     *prometheus.CounterVec
-}
-
-func newMetrics(registry prometheus.Registerer, verdicts *Verdicts) metrics {
-	factory := promauto.With(registry)
-	factory.NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "atoll_scheduler_waiting_bindings", Help: "Bindings with replicas that have no cluster, or nowhere to move to.",
-	}, verdicts.waiting)
-	return metrics{
-		decisions: factory.NewHistogram(prometheus.HistogramOpts{
-			Name: "atoll_scheduler_decision_duration_seconds", Help: "Time taken to decide on one demand.",
-			Buckets: prometheus.ExponentialBuckets(25e-6, 4, 8),
-		}),
-		moves: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "atoll_scheduler_moves_total", Help: "Decisions that moved replicas between clusters.",
-		}, []string{"reason"}),
+		return total
 	}
 }

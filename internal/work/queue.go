@@ -40,6 +40,10 @@ func (q *Queue[K]) Run(ctx context.Context, workers int, reconcile Reconciler[K]
 	<-ctx.Done()
 	q.ShutDown()
 	running.Wait()
+	// The depth metric outlives the queue, and the next of this name would start from what is left.
+	for key, empty := q.Get(); !empty; key, empty = q.Get() {
+		q.Done(key)
+	}
 }
 
 func (q *Queue[K]) next(ctx context.Context, reconcile Reconciler[K]) bool {
