@@ -19,7 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/sandbox/pki"
+	"github.com/atoll-fleet/atoll/internal/pki"
 )
 
 const password = "s3cr3t"

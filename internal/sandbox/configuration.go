@@ -5,15 +5,14 @@ import (
 	"errors"
 	"os"
 
-	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/keyutil"
 
 	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
-	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/sandbox/pki"
+	"github.com/atoll-fleet/atoll/internal/dedicated"
+	"github.com/atoll-fleet/atoll/internal/pki"
 )
 
 // The files in a cluster's state folder.
@@ -37,15 +36,10 @@ const (
 )
 
 const (
-	adminUser      = "admin"
-	systemUser     = "sandbox-system"
-	managerUser    = "atoll-manager"
-	frontProxyUser = "front-proxy"
-	mastersGroup   = "system:masters"
-
-	// These are ServiceAccounts that deploy/ makes.
-	managerAccount = "atoll-manager"
-	hpaAccount     = "atoll-hpa"
+	adminUser    = "admin"
+	systemUser   = "sandbox-system"
+	managerUser  = "atoll-manager"
+	mastersGroup = "system:masters"
 )
 
 var (
@@ -106,7 +100,7 @@ func (c cluster) writeFrontProxy() error {
 	if err != nil {
 		return err
 	}
-	client, err := ca.Client(frontProxyUser)
+	client, err := ca.Client(dedicated.FrontProxyUser)
 	if err != nil {
 		return err
 	}
@@ -126,7 +120,8 @@ func administrator(user string) identity { return identity{user, []string{master
 
 // account passes for a ServiceAccount of the system namespace, and needs no token that would expire.
 func account(name string) identity {
-	return identity{serviceaccount.MakeUsername(v1alpha1.SystemNamespace, name), serviceaccount.MakeGroupNames(v1alpha1.SystemNamespace)}
+	user, groups := dedicated.Account(name)
+	return identity{user, groups}
 }
 
 func (c cluster) writeKubeconfigs(ca *pki.Authority) error {
@@ -140,11 +135,11 @@ func (c cluster) writeKubeconfigs(ca *pki.Authority) error {
 	}
 	manager := administrator(managerUser)
 	if c.sandbox.record.Confined {
-		manager = account(managerAccount)
+		manager = account(dedicated.ManagerAccount)
 	}
 	return errors.Join(
 		c.writeKubeconfig(managerKubeconfig, url, ca, manager),
-		c.writeKubeconfig(hpaKubeconfig, url+clusterv1alpha1.FrontPath, ca, account(hpaAccount)),
+		c.writeKubeconfig(hpaKubeconfig, url+clusterv1alpha1.FrontPath, ca, account(dedicated.AutoscalerAccount)),
 	)
 }
 

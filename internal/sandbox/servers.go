@@ -3,6 +3,7 @@ package sandbox
 import (
 	"slices"
 
+	"github.com/atoll-fleet/atoll/internal/dedicated"
 	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
 )
 
@@ -48,28 +49,18 @@ func (c cluster) serving(use portUse) []string {
 }
 
 func (c cluster) apiServer() server {
-	args := slices.Concat(c.serving(apiServerPort), c.apiServerRole(), []string{
+	files := dedicated.APIServerFiles{
+		ClientCA: c.file(caCert), SigningKey: c.file(tokenSigningKey),
+		FrontProxyCA: c.file(frontProxyCACert), FrontProxyCert: c.file(frontProxyCert), FrontProxyKey: c.file(frontProxyKey),
+	}
+	args := slices.Concat(c.serving(apiServerPort), c.apiServerRole(), files.Flags(), []string{
 		"--advertise-address=" + loopback,
 		"--endpoint-reconciler-type=none", // Any other refuses a loopback address.
 		"--etcd-servers=" + c.ports.url(etcdPort),
 		"--etcd-cafile=" + c.file(caCert),
 		"--etcd-certfile=" + c.file(systemCert),
 		"--etcd-keyfile=" + c.file(systemKey),
-		"--client-ca-file=" + c.file(caCert),
-		"--authorization-mode=RBAC",
-		"--allow-privileged",
 		"--kubelet-preferred-address-types=InternalIP",
-		"--service-account-issuer=https://kubernetes.default.svc",
-		"--service-account-key-file=" + c.file(tokenSigningKey),
-		"--service-account-signing-key-file=" + c.file(tokenSigningKey),
-		"--requestheader-client-ca-file=" + c.file(frontProxyCACert),
-		"--requestheader-allowed-names=" + frontProxyUser,
-		"--requestheader-username-headers=X-Remote-User",
-		"--requestheader-uid-headers=X-Remote-Uid",
-		"--requestheader-group-headers=X-Remote-Group",
-		"--requestheader-extra-headers-prefix=X-Remote-Extra-",
-		"--proxy-client-cert-file=" + c.file(frontProxyCert),
-		"--proxy-client-key-file=" + c.file(frontProxyKey),
 	})
 	if c.name == Hub {
 		args = append(args, c.sandbox.record.HubArgs...)
@@ -89,10 +80,7 @@ func (c cluster) apiServer() server {
 // an address copied from the hub is refused, as it would be in a real fleet.
 func (c cluster) apiServerRole() []string {
 	if c.name == Hub {
-		return []string{
-			"--service-cluster-ip-range=10.96.0.0/16",
-			"--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection,PersistentVolumeClaimResize",
-		}
+		return dedicated.HubFlags()
 	}
 	return []string{
 		"--service-cluster-ip-range=10.97.0.0/16",
@@ -117,8 +105,7 @@ func (c cluster) controllerManager() server {
 	)
 	switch {
 	case c.name == Hub:
-		args = append(args, "--controllers=namespace-controller,garbage-collector-controller,"+
-			"serviceaccount-controller,serviceaccount-token-controller,clusterrole-aggregation-controller")
+		args = append(args, dedicated.ControllersFlag)
 	case c.runsPods():
 		args = append(args,
 			// With nobody to judge nodes, they need no heartbeats and outlast any outage.
@@ -138,7 +125,7 @@ func (c cluster) controllerManager() server {
 // hpaController is the stock controller, with the hub's front for its API server.
 // It holds no lease, on whose loss it would exit whenever the manager is away.
 func (c cluster) hpaController() server {
-	args := slices.Concat(c.controlLoop(hpaControllerPort, hpaKubeconfig), briskAutoscaling(), []string{"--controllers=horizontalpodautoscaling"})
+	args := slices.Concat(c.controlLoop(hpaControllerPort, hpaKubeconfig), briskAutoscaling(), []string{dedicated.AutoscalerFlag})
 	return server{programs.ControllerManager, args, c.ports.url(hpaControllerPort) + "/healthz"}
 }
 
