@@ -13,8 +13,11 @@ $(OPENAPI_GEN):    PACKAGE := k8s.io/kube-openapi/cmd/openapi-gen
 $(CRD_REF_DOCS):   PACKAGE := github.com/elastic/crd-ref-docs
 $(GOLANGCI_LINT):  PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
+# A ControlPlane lives in a host, so its CRD is not among those that hubs get.
+OPERATOR_CRD := charts/atoll/files/operator/crd.yaml
+
 GENERATORS := $(CONTROLLER_GEN) $(OPENAPI_GEN) $(CRD_REF_DOCS)
-GENERATED  := api internal/apiserver/zz_generated.openapi.go deploy/crds docs/api.md
+GENERATED  := api internal/apiserver/zz_generated.openapi.go deploy/crds $(OPERATOR_CRD) docs/api.md
 
 .PHONY: help build test lint generate verify demo demo-rebalance bench clean
 
@@ -38,6 +41,7 @@ generate: $(GENERATORS) ## Write the deep-copy and OpenAPI code, the CRDs and do
 		$(foreach shared,apis/meta/v1 runtime version,--readonly-pkg k8s.io/apimachinery/pkg/$(shared) k8s.io/apimachinery/pkg/$(shared))
 	$(CONTROLLER_GEN) crd:generateEmbeddedObjectMeta=true paths=./api/v1alpha1 output:crd:dir=deploy/crds
 	$(GO) run ./hack/tunecrds deploy/crds/*.yaml
+	mv deploy/crds/atoll.io_controlplanes.yaml $(OPERATOR_CRD)
 	$(CRD_REF_DOCS) --log-level=error --config=hack/api-docs.yaml --source-path=api --renderer=markdown --output-path=docs/api.md
 
 verify: ## Generate again, and fail if that or `go mod tidy` changes anything

@@ -27,6 +27,10 @@ var borrowedFields = []string{
 	".status.conditions",
 }
 
+// podScheduling is in the path of what a ControlPlane passes on to its pods. Their
+// host validates that, and rules on its unbounded lists would cost more than a CRD may.
+const podScheduling = ".scheduling."
+
 // recordKinds have specs that Atoll writes, with sums that may pass a user's bounds.
 var recordKinds = []string{"ResourceBinding", "PendingRemoval"}
 
@@ -35,9 +39,14 @@ func tune(kind string, root *schema) {
 		if slices.ContainsFunc(borrowedFields, func(field string) bool { return strings.HasPrefix(path, field+".") }) {
 			s.Description = ""
 		}
+		_, below, _ := strings.Cut(path, podScheduling)
+		ofPod := kind == "ControlPlane" && strings.Contains(below, ".")
+		if ofPod {
+			s.Description = ""
+		}
 		if strings.HasPrefix(path, ".spec.") && !slices.Contains(recordKinds, kind) {
 			tighten(s)
-			if !strings.HasPrefix(path, ".spec.template.") {
+			if !strings.HasPrefix(path, ".spec.template.") && !ofPod {
 				tightenSelector(s)
 			}
 		}
