@@ -77,11 +77,7 @@ func run(ctx context.Context, m *testing.M, dir string) (err error) {
 	}
 	for _, host := range []string{simulated, running} {
 		// Applied on the client's side, the CRD must fit in an annotation.
-		err := errors.Join(
-			command(ctx, fleet.Kubectl(), "--kubeconfig", fleet.Kubeconfig(host), "--cache-dir", dir, "apply", "-f", chartFiles+"crd.yaml"),
-			command(ctx, fleet.Kubectl(), "--kubeconfig", fleet.Kubeconfig(host), "--cache-dir", dir, "wait", "--for=condition=Established", "-f", chartFiles+"crd.yaml"),
-		)
-		if err != nil {
+		if err := command(ctx, fleet.Kubectl(), "--kubeconfig", fleet.Kubeconfig(host), "--cache-dir", dir, "apply", "-f", chartFiles+"crd.yaml"); err != nil {
 			return err
 		}
 	}

@@ -74,7 +74,7 @@ func newScene(t *testing.T, host string) *scene {
 	s.kubeconfig = filepath.Join(s.dir, "operator.kubeconfig")
 	s.check(clientcmd.WriteToFile(*config, s.kubeconfig))
 	asOperator := connect(t, must(clientcmd.BuildConfigFromFlags("", s.kubeconfig)))
-	s.await("the operator's rights", func() error {
+	s.await("the kind, and the operator's rights", func() error {
 		return asOperator.List(s.Context(), &v1alpha1.ControlPlaneList{}, client.InNamespace(s.namespace))
 	})
 	return s
