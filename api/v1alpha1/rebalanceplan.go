@@ -39,7 +39,7 @@ type RebalancePlanSpec struct {
 	// +optional
 	Approved bool `json:"approved,omitempty"`
 
-	// Undo ends the plan, and gives each of its workloads the requests that it declares.
+	// Undo ends the plan, and gives each of its workloads the requests that it declares, or that an earlier plan left it with.
 	// +optional
 	Undo bool `json:"undo,omitempty"`
 
@@ -68,6 +68,7 @@ const (
 // Transfer is who gives what to whom, and why.
 //
 // +kubebuilder:validation:XValidation:rule="(!has(self.receiver.changes) || self.receiver.changes.all(c, size(c.steps) == self.steps)) && (!has(self.donors) || self.donors.all(d, !has(d.changes) || d.changes.all(c, size(c.steps) == self.steps)))",message="every change must have a value for each step"
+// +kubebuilder:validation:XValidation:rule="!has(self.receiver.departure)",message="only a donor has a departure"
 type Transfer struct {
 	// Policy is the RebalancePolicy whose rules it follows.
 	// +kubebuilder:validation:MaxLength=253
@@ -132,6 +133,8 @@ const (
 )
 
 // Party is one workload's part in a transfer.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.departure) || !has(self.changes)",message="a donor gives either requests or replicas"
 type Party struct {
 	WorkloadReference `json:",inline"`
 

@@ -265,6 +265,9 @@ spec:
                       - namespace
                       - replicas
                       type: object
+                      x-kubernetes-validations:
+                      - message: a donor gives either requests or replicas
+                        rule: '!has(self.departure) || !has(self.changes)'
                     maxItems: 128
                     type: array
                     x-kubernetes-list-type: atomic
@@ -443,6 +446,9 @@ spec:
                     - namespace
                     - replicas
                     type: object
+                    x-kubernetes-validations:
+                    - message: a donor gives either requests or replicas
+                      rule: '!has(self.departure) || !has(self.changes)'
                   seats:
                     description: Seats is the room that is to be made for unschedulable
                       replicas, an entry for each.
@@ -517,9 +523,11 @@ spec:
                   rule: (!has(self.receiver.changes) || self.receiver.changes.all(c,
                     size(c.steps) == self.steps)) && (!has(self.donors) || self.donors.all(d,
                     !has(d.changes) || d.changes.all(c, size(c.steps) == self.steps)))
+                - message: only a donor has a departure
+                  rule: '!has(self.receiver.departure)'
               undo:
                 description: Undo ends the plan, and gives each of its workloads the
-                  requests that it declares.
+                  requests that it declares, or that an earlier plan left it with.
                 type: boolean
             required:
             - transfer

@@ -85,6 +85,11 @@ func orderFor(plan *v1alpha1.RebalancePlan, party v1alpha1.Party) (o order, give
 // takeOrders records adjustments as if the replicas had always had that size. The
 // rebalancer has found the room for them, so they are no reason to place anything again.
 func (a *Arbiter) takeOrders(r *Ruling) {
+	// A hold lasts only as long as its order does.
+	r.Spec.Adjustments = slices.Clone(r.Spec.Adjustments)
+	for i := range r.Spec.Adjustments {
+		r.Spec.Adjustments[i].Held = false
+	}
 	for _, o := range a.orders.of(r.Key) {
 		at := slices.IndexFunc(r.Spec.Clusters, func(a v1alpha1.Assignment) bool { return a.Name == o.cluster })
 		switch {
@@ -97,7 +102,7 @@ func (a *Arbiter) takeOrders(r *Ruling) {
 		replica := adjusted(r.Spec.ReplicaIn(r.Spec.Clusters[at]), reversed(r.Spec.AdjustmentIn(o.cluster)))
 		r.Spec.Clusters = slices.Clone(r.Spec.Clusters)
 		r.Spec.Clusters[at].Overridden = adjusted(replica, o.adjustment.Requests)
-		r.Spec.Adjustments = slices.DeleteFunc(slices.Clone(r.Spec.Adjustments), func(other v1alpha1.ClusterAdjustment) bool { return other.Cluster == o.cluster })
+		r.Spec.Adjustments = slices.DeleteFunc(r.Spec.Adjustments, func(other v1alpha1.ClusterAdjustment) bool { return other.Cluster == o.cluster })
 		if !o.adjustment.Void() {
 			r.Spec.Adjustments = append(r.Spec.Adjustments, v1alpha1.ClusterAdjustment{Cluster: o.cluster, Adjustment: o.adjustment})
 			slices.SortFunc(r.Spec.Adjustments, func(a, b v1alpha1.ClusterAdjustment) int { return cmp.Compare(a.Cluster, b.Cluster) })

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
 
@@ -81,7 +83,7 @@ func (c *Cluster) check(t *v1alpha1.Transfer, from, to int32, drift int64, held 
 		case w.Priority > receiver.Priority:
 			why = Reason{Unsupported, "its priority is above the receiver's"}
 		case party.Departure != nil:
-			why = c.checkDeparture(w, party.Departure, b)
+			why = c.checkDeparture(w, party, b)
 		case Change(party, from, to) != Amounts{}:
 			why = c.checkCuts(w, party, from, to, drift, b)
 		}
@@ -106,6 +108,8 @@ func (c *Cluster) recognize(t *v1alpha1.Transfer, party v1alpha1.Party, steps in
 		return Reason{}
 	case w == nil || party.UID != "" && w.UID != party.UID:
 		return Reason{NotSelected, "it has been deleted"}
+	case !ptr.Equal(w.Source, party.Source):
+		return Reason{Unsupported, "it is not placed from the source that the plan names"}
 	case w.Excluded.holds():
 		return w.Excluded
 	case w.Policy == nil || w.Policy.Name != t.Policy:
@@ -127,7 +131,11 @@ func (w *Workload) index(container string) int {
 	return slices.IndexFunc(w.Containers, func(c Container) bool { return c.Name == container })
 }
 
-func (c *Cluster) checkDeparture(w *Workload, leaving *v1alpha1.Departure, b books) Reason {
+func (c *Cluster) checkDeparture(w *Workload, party v1alpha1.Party, b books) Reason {
+	leaving := party.Departure
+	if w.Replicas != party.Replicas || !w.Footprint.Covers(AmountsOf(leaving.Requests)) {
+		return Reason{Unsupported, "it has been scaled or resized"}
+	}
 	if why := w.frail(c.Now, w.hunger(c.Now)); why.holds() {
 		return why
 	}
@@ -202,6 +210,11 @@ func (c *Cluster) Confirm(t *v1alpha1.Transfer, step int32, held []v1alpha1.Seat
 	if o := object(t.Receiver.WorkloadReference, c.recognize(t, t.Receiver, step-1)); o.Holds() {
 		return o
 	}
+	for _, donor := range t.Donors {
+		if o := object(donor.WorkloadReference, c.recognize(t, donor, step)); o.Holds() {
+			return o
+		}
+	}
 	return object(t.Receiver.WorkloadReference, c.afford(t, step-1, step, c.books(held)))
 }
 
@@ -226,9 +239,9 @@ func (c *Cluster) afford(t *v1alpha1.Transfer, from, to int32, b books) Reason {
 	return b.grow(w, growth, func(poolName) bool { return true })
 }
 
-// Fit says why a workload's pods cannot grow by some amounts on the nodes. Returning to what was there is not bound by the total.
+// Fit says why a workload's pods cannot grow by some amounts, on their nodes and within quotas. Returning to what was there is not bound by the total.
 func (c *Cluster) Fit(w *Workload, growth Amounts, held []v1alpha1.Seat) Objection {
-	return object(w.WorkloadReference, c.books(held).grow(w, growth, func(p poolName) bool { return p.kind == ofNode }))
+	return object(w.WorkloadReference, c.books(held).grow(w, growth, func(p poolName) bool { return p.kind != ofTotal }))
 }
 
 func (b books) grow(w *Workload, growth Amounts, binds func(poolName) bool) Reason {

@@ -278,6 +278,24 @@ func TestAStepIsCheckedAgain(t *testing.T) {
 	}
 }
 
+func TestACutThatWasNotMadeIsNotCredited(t *testing.T) {
+	w, _, _ := modelCase()
+	w.nodes = []Amounts{cpus(16)}
+	transfer := Plan(w.look()).Transfers[0]
+	if o := w.look().Confirm(&transfer, 1, nil); o.Workload.Name != "idle" {
+		t.Errorf("the objection is %q", o)
+	}
+}
+
+func TestAPlanReachesOnlyTheBindingsOfItsWorkloads(t *testing.T) {
+	w, _, _ := modelCase()
+	transfer := Plan(w.look()).Transfers[0]
+	transfer.Donors[0].Source = &v1alpha1.ObjectReference{Namespace: "other", Name: "victim"}
+	if o := w.look().Check(&transfer, 1, nil); !strings.Contains(o.Message, "not placed from the source") {
+		t.Errorf("the objection is %q", o)
+	}
+}
+
 func TestHarmToADonor(t *testing.T) {
 	for want, change := range map[string]func(idle *Workload){
 		"":       func(idle *Workload) { idle.Failure = Failure{What: "earlier", Time: longAgo} },

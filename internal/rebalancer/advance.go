@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -126,7 +125,7 @@ func (s *stepper) begin() {
 		s.say(conditions.Reconciling, "it waits for another plan's step in the member to end")
 		return
 	}
-	if o := s.Check(s.Transfer, s.status.Step+1, s.status.Held); o.Passes() {
+	if o := s.Check(s.Transfer, s.status.Step+1, s.status.Held); o.Passes() && !s.heldTooLong() {
 		s.say(conditions.Reconciling, "it waits for "+o.String())
 		return
 	} else if o.Holds() {
@@ -141,6 +140,11 @@ func (s *stepper) begin() {
 	s.status.Held = s.toHold(s.status.Step)
 }
 
+// heldTooLong keeps a plan that cannot go on from holding room for ever.
+func (s *stepper) heldTooLong() bool {
+	return len(s.status.Held) > 0 && s.Now.Sub(s.status.Since.Time) > s.rules.Cooldown+s.rules.StepTimeout
+}
+
 func (s *stepper) progress(what string) string {
 	return fmt.Sprintf("step %d of %d: %s", s.status.Step, s.Steps, what)
 }
@@ -149,38 +153,6 @@ func (s *stepper) orderStep(party v1alpha1.Party) {
 	if rebalance.Change(party, s.status.Step-1, s.status.Step) != (rebalance.Amounts{}) {
 		s.issue(party, s.requestsAfter(party, s.status.Step), party.Method == v1alpha1.ResizeInPlace)
 	}
-}
-
-// toHold returns the room that the receiver is to get in a step, or with replicas leaving all that it is still to get.
-func (s *stepper) toHold(step int32) []v1alpha1.Seat {
-	if len(s.Seats) > 0 {
-		return s.Seats
-	}
-	last := min(step, s.Steps)
-	if s.departs() {
-		last = s.Steps
-	}
-	return s.seatsOf(s.Receiver.WorkloadReference, rebalance.Change(s.Receiver, step-1, last))
-}
-
-func (s *stepper) departs() bool {
-	return slices.ContainsFunc(s.Donors, func(p v1alpha1.Party) bool { return p.Departure != nil })
-}
-
-// seatsOf returns the room that a workload's pods need on their nodes to grow.
-func (s *stepper) seatsOf(ref v1alpha1.WorkloadReference, growth rebalance.Amounts) (seats []v1alpha1.Seat) {
-	w := s.Find(ref)
-	if growth = (rebalance.Amounts{max(0, growth[0]), max(0, growth[1])}); w == nil || !w.InPlace || growth == (rebalance.Amounts{}) {
-		return nil
-	}
-	pods := map[string]int64{}
-	for _, p := range w.Pods {
-		pods[p.Node]++
-	}
-	for _, node := range slices.Sorted(maps.Keys(pods)) {
-		seats = append(seats, v1alpha1.Seat{Cluster: s.name, Node: node, Requests: rebalance.Amounts{}.Plus(pods[node], growth).List()})
-	}
-	return seats
 }
 
 func (s *stepper) shrink(ctx context.Context) error {
@@ -255,10 +227,17 @@ func (s *stepper) observe() {
 		s.rollBack(o.Workload, v1alpha1.FaultHarmed, o.Message)
 		return
 	}
+	unready := slices.IndexFunc(s.Donors, func(p v1alpha1.Party) bool {
+		return len(p.Changes) > 0 && s.object(p) != nil && s.Find(p.WorkloadReference).Unready
+	})
 	// The phase's time is cut to the second.
 	switch over := s.status.Since.Add(s.rules.Cooldown + time.Second); {
 	case s.view.reading(s.policy(s.Policy)).taken.Before(over):
 		s.say(conditions.Reconciling, s.progress("made; the donors are watched until the cooldown ends"))
+	case unready >= 0 && s.Now.Sub(over) > s.rules.StepTimeout:
+		s.rollBack(s.Donors[unready].WorkloadReference, v1alpha1.FaultHarmed, "some of its pods are not ready")
+	case unready >= 0:
+		s.say(conditions.Reconciling, "it waits for the pods of "+s.Donors[unready].String()+" to be ready")
 	case s.status.Step == s.Steps:
 		s.end(v1alpha1.RebalanceCompleted, "every step is made, and no donor has suffered")
 	case len(s.Seats) > 0 && (s.Find(s.Receiver.WorkloadReference) == nil || s.Find(s.Receiver.WorkloadReference).Unschedulable == 0):

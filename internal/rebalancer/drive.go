@@ -103,6 +103,19 @@ func shows(object *seen.Object, order *v1alpha1.Order) bool {
 		!slices.ContainsFunc(wanted.Requests, func(entry v1alpha1.AdjustedRequest) bool { return !bornBy(object)(entry) })
 }
 
+// recorded reports whether a copy's binding has taken an order up. The copy may only look as ordered, with an earlier order on its way.
+func (s *stepper) recorded(object *seen.Object, order *v1alpha1.Order) bool {
+	binding := s.bindingOf(object)
+	if binding == nil {
+		return true
+	}
+	adjustment := binding.Spec.AdjustmentIn(s.name)
+	if adjustment == nil {
+		return (&v1alpha1.Adjustment{Requests: live(object, order.Requests), Held: order.Held}).Void()
+	}
+	return adjustment.Held == order.Held && includes(adjustment.Requests, live(object, order.Requests))
+}
+
 // driveAll returns the gravest delay.
 func (s *stepper) driveAll(ctx context.Context, parties []v1alpha1.Party) (gravest *delay, failures error) {
 	for _, party := range parties {
@@ -153,7 +166,7 @@ var (
 // rollouts are held, the pods are passed off as its own, the hold ends, and the pods are resized.
 func (s *stepper) obey(ctx context.Context, party v1alpha1.Party, object *seen.Workload, order *v1alpha1.Order) (string, error) {
 	member, requests := resize.In(s.session), live(object.Object, order.Requests)
-	if !shows(object.Object, order) {
+	if !shows(object.Object, order) || !s.recorded(object.Object, order) {
 		const what = "its template is not yet as ordered"
 		if party.Source != nil { // The scheduler and delivery see to it.
 			return what, nil

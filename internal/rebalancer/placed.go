@@ -52,7 +52,7 @@ func (v *view) addPlacement(w *rebalance.Workload, set labels.Set, binding *v1al
 
 func (v *view) addSource(w *rebalance.Workload, set labels.Set, binding *v1alpha1.ResourceBinding) labels.Set {
 	spec := &binding.Spec
-	w.Source, w.Priority = &spec.Source, spec.Priority
+	w.Source, w.Priority = &spec.Source, cmp.Or(spec.Priority, w.Priority) // Its class may be the member's alone.
 	if central := v.central[v1alpha1.WorkloadReference(arbiter.OwnerOf(spec.Source))]; central != nil {
 		w.Autoscaler = seen.Join(w.Autoscaler, central)
 	}

@@ -134,7 +134,13 @@ func (r *Rebalancer) abandonAll(ctx context.Context, cluster string) error {
 	for _, plan := range r.plansIn(cluster) {
 		c := r.courseOf(plan, time.Now())
 		if plan.Status.Phase.Open() {
-			c.end(v1alpha1.RebalanceAbandoned, "the member is not registered")
+			message := "the member is not registered"
+			for _, order := range plan.Status.Orders {
+				if order.Held {
+					message += "; the rollouts of " + order.String() + " may be left paused or partitioned"
+				}
+			}
+			c.end(v1alpha1.RebalanceAbandoned, message)
 		}
 		if err := c.save(ctx); err != nil {
 			return err

@@ -1,7 +1,9 @@
 package rebalancer
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -22,15 +24,44 @@ func (s *stepper) rollBack(blamed v1alpha1.WorkloadReference, reason, what strin
 }
 
 func (s *stepper) beginUndo() {
-	switch {
-	case s.status.Step == 0 && len(s.status.Orders) == 0:
+	if s.status.Step == 0 && len(s.status.Orders) == 0 {
 		s.end(v1alpha1.RebalanceUndone, "it had changed nothing")
-	case !s.crowded:
-		s.enter(v1alpha1.RebalanceUndoing, "the declared requests are being restored")
+		return
+	}
+	for _, party := range s.Parties() {
+		// What that plan's receiver has was partly this one's to give back, so the total would rise.
+		if _, later := s.neighbours(party); later != nil && later.Spec.Undo {
+			s.say(conditions.Reconciling, "it waits for the later plan "+later.Name+" to be undone")
+			return
+		} else if later != nil {
+			s.say(conditions.Stalled, "the later plan "+later.Name+" has changed "+party.String()+" too: undo that first")
+			return
+		}
+	}
+	if !s.crowded {
+		s.enter(v1alpha1.RebalanceUndoing, "its changes are being undone")
 	}
 }
 
-// retreat takes the workloads back: by one step, or to what they declare. What shrinks goes first, and makes the room for the rest.
+// neighbours returns an earlier and a later plan that have changed a party and are not undone, where there are any.
+func (s *stepper) neighbours(party v1alpha1.Party) (earlier, later *v1alpha1.RebalancePlan) {
+	passed := false
+	for _, plan := range s.plansIn(s.name) {
+		shares := plan.Status.Step > 0 && plan.Status.Phase != v1alpha1.RebalanceUndone &&
+			slices.ContainsFunc(plan.Spec.Transfer.Parties(), func(p v1alpha1.Party) bool { return p.UID == party.UID && len(p.Changes) > 0 })
+		switch {
+		case plan.UID == s.plan.UID:
+			passed = true
+		case shares && passed:
+			later = plan
+		case shares:
+			earlier = plan
+		}
+	}
+	return earlier, later
+}
+
+// retreat takes the workloads back: by one step, or by all. What shrinks goes first, and makes the room for the rest.
 func (s *stepper) retreat(ctx context.Context) error {
 	var shrinking, growing []v1alpha1.Party
 	s.status.Held = nil
@@ -46,31 +77,43 @@ func (s *stepper) retreat(ctx context.Context) error {
 	}
 	// Growers take turns, since each must find the room as the last has left it.
 	groups := append([][]v1alpha1.Party{shrinking}, slices.Collect(slices.Chunk(growing, 1))...)
-	var cramped *delay
+	var first *delay
+	var failures error
 	for _, group := range groups {
-		if lag := s.orderBack(group); lag != nil {
-			cramped = lag
-			continue
+		var lag *delay
+		var err error
+		if first != nil && !s.overdue() {
+			// Their turn has not come, but none of them stays paused for that.
+			_, err = s.driveAll(ctx, slices.DeleteFunc(slices.Clone(group), func(p v1alpha1.Party) bool {
+				return s.order(p.WorkloadReference) == nil || !s.order(p.WorkloadReference).Held && !s.object(p).Held()
+			}))
+		} else if cramped := s.orderBack(group); cramped != nil {
+			lag = cramped
+		} else {
+			lag, err = s.driveAll(ctx, group)
 		}
-		if lag, err := s.driveAll(ctx, group); lag != nil {
-			s.linger(lag)
-			return err
-		}
+		first, failures = cmp.Or(first, lag), errors.Join(failures, err)
 	}
-	if cramped != nil {
-		s.linger(cramped)
+	if first != nil {
+		s.linger(first)
 	} else {
 		s.endRetreat()
 	}
-	return nil
+	return failures
 }
 
-// haven returns the requests that a party returns to. One that was reverted is left as it is.
+// haven returns the requests that a party returns to. A revert voids the whole transfer, and what it has put back stays so.
 func (s *stepper) haven(party v1alpha1.Party) []v1alpha1.AdjustedRequest {
-	requests, fault := s.requestsAfter(party, s.status.Step), s.status.Fault
-	if s.status.Phase == v1alpha1.RebalanceUndoing || fault != nil && fault.Reason == v1alpha1.FaultReverted && fault.WorkloadReference == party.WorkloadReference {
-		for i := range requests {
-			requests[i].Request = requests[i].Declared
+	undoing := s.status.Phase == v1alpha1.RebalanceUndoing
+	if !undoing && s.status.Fault.Reason != v1alpha1.FaultReverted {
+		return s.requestsAfter(party, s.status.Step)
+	}
+	requests := s.requestsAfter(party, 0)
+	earlier, _ := s.neighbours(party)
+	for i, entry := range requests {
+		entry.Request = entry.Declared
+		if undoing && earlier == nil || party.Source == nil && bornBy(s.object(party).Object)(entry) {
+			requests[i] = entry
 		}
 	}
 	return requests
@@ -131,7 +174,7 @@ func (s *stepper) linger(lag *delay) {
 func (s *stepper) endRetreat() {
 	switch fault := s.status.Fault; {
 	case s.status.Phase == v1alpha1.RebalanceUndoing:
-		s.end(v1alpha1.RebalanceUndone, "its workloads have the requests that they declare")
+		s.end(v1alpha1.RebalanceUndone, "its workloads have the requests that they had without it")
 	case fault.Reason == v1alpha1.FaultReverted:
 		s.end(v1alpha1.RebalanceReverted, fault.String()+": "+fault.Message)
 	default:

@@ -55,8 +55,8 @@ func (l *lane) look(state *members.State, e *evidence, now time.Time) *view {
 		abilities.LowerMemoryLimit = running.AtLeast(version.MajorMinor(1, 34))
 	}
 
-	maps.DeleteFunc(v.objects, func(ref v1alpha1.WorkloadReference, _ *seen.Workload) bool {
-		return !placement.AllowsNamespace(state.Registration.Spec.AllowedNamespaces, ref.Namespace)
+	maps.DeleteFunc(v.objects, func(ref v1alpha1.WorkloadReference, object *seen.Workload) bool {
+		return !placement.AllowsNamespace(state.Registration.Spec.AllowedNamespaces, ref.Namespace) && !v.owed(object)
 	})
 	waiting := v.waiting()
 	for ref, object := range v.objects {
@@ -78,6 +78,11 @@ func (l *lane) look(state *members.State, e *evidence, now time.Time) *view {
 	slices.SortFunc(v.Workloads, func(a, b *rebalance.Workload) int { return rebalance.Compare(a.WorkloadReference, b.WorkloadReference) })
 	v.remember()
 	return v
+}
+
+// owed reports whether a plan has yet to end a hold on a workload, which it does even if the namespace has been closed meanwhile.
+func (v *view) owed(object *seen.Workload) bool {
+	return object.Held() && len(v.orders()[object.WorkloadReference]) > 0
 }
 
 func (v *view) add(w *rebalance.Workload, set labels.Set) {

@@ -1,7 +1,9 @@
 package rebalance_test
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -179,4 +181,25 @@ func TestOutagesChangeNothingAndLoseNothing(t *testing.T) {
 	s.must(clients[hub].DeleteAllOf(s.Context(), &v1alpha1.RebalancePlan{}), fleet.Stop(s.Context(), sandbox.Manager), fleet.Start(s.Context(), sandbox.Manager))
 	s.shows("CoolingDown")
 	s.must(equal("plans", len(s.plans()), 0), s.requests("idle", "1800m"), clients[a].Delete(s.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.name}}))
+}
+
+func TestPlansThatShareADonorAreUndoneFromTheLatestBack(t *testing.T) {
+	s := parallel(t, a, "6")
+	second := busy
+	second.name = "second"
+	s.apply(a, s.manifest(idle), s.manifest(busy), s.manifest(second))
+	s.policy("Auto", "maxStepPercent: 50")
+	s.eventually("both have received", func() error {
+		return equal("completed plans", len(slices.DeleteFunc(s.plans(), func(p v1alpha1.RebalancePlan) bool { return p.Status.Phase != v1alpha1.RebalanceCompleted })), 2)
+	})
+	s.must(s.requests("idle", "1400m"))
+	plans := s.plans()
+	slices.SortFunc(plans, func(a, b v1alpha1.RebalancePlan) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+
+	s.run("rebalance", "undo", plans[0].Name)
+	s.shows("the later plan " + plans[1].Name + " has changed Deployment " + s.name + "/idle too: undo that first")
+	s.run("rebalance", "undo", plans[1].Name)
+	s.eventually("all is as declared", func() error {
+		return errors.Join(s.requests("idle", "2"), s.requests("busy", "2"), s.requests("second", "2"))
+	})
 }

@@ -1,7 +1,9 @@
 package seen
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 
@@ -104,8 +106,7 @@ func (o *Object) readAdjustment(annotations map[string]string) {
 	if !annotated {
 		return
 	}
-	// Quantities come as text that anyone who may edit the workload can write, and an exponent could take hours to expand.
-	if o.Adjustment = (&v1alpha1.Adjustment{}); hugeExponent.MatchString(text) || json.Unmarshal([]byte(text), o.Adjustment) != nil {
+	if o.Adjustment = (&v1alpha1.Adjustment{}); !plainQuantities(text) || json.Unmarshal([]byte(text), o.Adjustment) != nil {
 		o.Adjustment = &v1alpha1.Adjustment{}
 	}
 	o.Adjustment.Requests = slices.DeleteFunc(o.Adjustment.Requests, func(entry v1alpha1.AdjustedRequest) bool {
@@ -118,7 +119,25 @@ func (o *Object) readAdjustment(annotations map[string]string) {
 	})
 }
 
-var hugeExponent = regexp.MustCompile(`(?i)"(declared|request)"\s*:\s*"?[-+0-9.]*e[-+]?[0-9]{3}`)
+// plainQuantity has no large exponent, which could take hours to expand.
+var plainQuantity = regexp.MustCompile(`^[0-9]{1,19}(e[0-9]{1,2}|[KMGTPE]i|[numkMGTPE])?$`)
+
+// plainQuantities vets an annotation, which anyone who may edit the workload can write.
+func plainQuantities(text string) bool {
+	var record struct {
+		Requests []struct{ Declared, Request vetted }
+	}
+	return json.Unmarshal([]byte(text), &record) == nil
+}
+
+type vetted struct{}
+
+func (*vetted) UnmarshalJSON(data []byte) error {
+	if !plainQuantity.Match(bytes.Trim(data, `"`)) {
+		return errors.New("not a plain quantity")
+	}
+	return nil
+}
 
 func (o *Object) container(name string) *rebalance.Container { return containerIn(&o.template, name) }
 

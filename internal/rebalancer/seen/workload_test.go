@@ -61,9 +61,10 @@ func TestSidecarsOfBothKindsCountAndOnlyTheTemplatesCanChange(t *testing.T) {
 
 func TestTheAnnotationSaysWhatWasDeclared(t *testing.T) {
 	for annotation, want := range map[string]int64{
-		`{"requests":[{"container":"main","position":2,"resource":"cpu","declared":"1","request":"900m"}]}`:           1000,
-		`{"requests":[{"container":"main","position":2,"resource":"cpu","declared":"1","request":"800m"}]}`:           900,
-		`{"requests":[{"container":"main","position":2,"resource":"cpu","declared":"1e999999999","request":"900m"}]}`: 900,
+		`{"requests":[{"container":"main","position":2,"resource":"cpu","declared":"1","request":"900m"}]}`:                 1000,
+		`{"requests":[{"container":"main","position":2,"resource":"cpu","declared":"1","request":"800m"}]}`:                 900,
+		`{"requests":[{"container":"main","position":2,"resource":"cpu","declared":"1e999999999","request":"900m"}]}`:       900,
+		`{"requests":[{"container":"main","position":2,"resource":"cpu","d\u0065clared":" 1e999999999","request":"900m"}]}`: 900,
 		`not JSON`: 900,
 	} {
 		if got := describe(t, annotation, "").Containers[1].Declared[rebalance.CPU]; got != want {
