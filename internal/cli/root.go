@@ -8,8 +8,10 @@ import (
 	"log"
 	"strings"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/atoll-fleet/atoll/internal/cli/terminal"
 )
@@ -74,6 +76,12 @@ func newRootCommand(streams genericiooptions.IOStreams) *cobra.Command {
 once: Atoll places it, and keeps it running when a cluster dies.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		// Without a logger, controller-runtime prints a stack trace in any command that runs for half a minute.
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			if cmd.Flags().Lookup("log-format") == nil {
+				ctrllog.SetLogger(logr.Discard())
+			}
+		},
 	}
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
