@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log"
+	"path/filepath"
 	"strings"
 
 	"github.com/go-logr/logr"
@@ -41,7 +42,18 @@ var errDiffers = errors.New("there are differences")
 
 // Run runs the command line args, and returns the exit code.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
+	return RunAs(ctx, "atoll", args, streams)
+}
+
+// RunAs is Run for the program at a path, whose name may make it a plugin of kubectl.
+func RunAs(ctx context.Context, program string, args []string, streams genericiooptions.IOStreams) int {
 	root := newRootCommand(streams)
+	switch filepath.Base(program) {
+	case "kubectl-atoll":
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl atoll"}
+	case "kubectl_complete-atoll":
+		args = append([]string{cobra.ShellCompRequestCmd}, args...)
+	}
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra reads os.Args.
 	started := false
 	onStart(root, func() { started = true })
