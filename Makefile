@@ -1,6 +1,8 @@
 GO      ?= go
 MODULE  := github.com/atoll-fleet/atoll
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+STAMP   := -X $(MODULE)/internal/version.release=$(VERSION)
+BINDIR  ?= $(or $(shell $(GO) env GOBIN),$(firstword $(subst :, ,$(shell $(GO) env GOPATH)))/bin)
 
 # A tool's file name carries its version, so that a new pin installs it afresh.
 TOOLS          := bin/tools
@@ -8,24 +10,35 @@ CONTROLLER_GEN := $(TOOLS)/controller-gen@v0.23.0
 OPENAPI_GEN    := $(TOOLS)/openapi-gen@v0.0.0-20260721132016-d427ff9ee9ad
 CRD_REF_DOCS   := $(TOOLS)/crd-ref-docs@v0.3.0
 GOLANGCI_LINT  := $(TOOLS)/golangci-lint@v2.15.0
+GOVULNCHECK    := $(TOOLS)/govulncheck@v1.10.0
 $(CONTROLLER_GEN): PACKAGE := sigs.k8s.io/controller-tools/cmd/controller-gen
 $(OPENAPI_GEN):    PACKAGE := k8s.io/kube-openapi/cmd/openapi-gen
 $(CRD_REF_DOCS):   PACKAGE := github.com/elastic/crd-ref-docs
 $(GOLANGCI_LINT):  PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+$(GOVULNCHECK):    PACKAGE := golang.org/x/vuln/cmd/govulncheck
 
 # A ControlPlane lives in a host, so its CRD is not among those that hubs get.
 OPERATOR_CRD := charts/atoll/files/operator/crd.yaml
 
 GENERATORS := $(CONTROLLER_GEN) $(OPENAPI_GEN) $(CRD_REF_DOCS)
-GENERATED  := api internal/apiserver/zz_generated.openapi.go deploy/crds $(OPERATOR_CRD) docs/api.md
+GENERATED  := api internal/apiserver/zz_generated.openapi.go deploy/crds $(OPERATOR_CRD) manifests docs/api.md
 
-.PHONY: help build test lint generate verify demo demo-rebalance bench clean
+.PHONY: help build install release test lint govulncheck generate verify demo demo-rebalance bench clean
 
 help: ## Show this menu
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/atoll
-	$(GO) build -ldflags '-X $(MODULE)/internal/version.release=$(VERSION)' -o bin/atoll ./cmd/atoll
+	$(GO) build -ldflags '$(STAMP)' -o bin/atoll ./cmd/atoll
+
+# With the flags of the sandbox's programs, whose first build then finds much of its work done.
+install: ## Put atoll and `kubectl atoll` into BINDIR, by default Go's own
+	CGO_ENABLED=0 $(GO) build -trimpath -gcflags=all=-dwarf=false -ldflags '-s -w $(STAMP)' -o "$(BINDIR)/atoll" ./cmd/atoll
+	ln -sf atoll "$(BINDIR)/kubectl-atoll"
+	ln -sf atoll "$(BINDIR)/kubectl_complete-atoll"
+
+release: ## Write the archives, the chart and the image to dist/; takes VERSION and PLATFORMS
+	$(GO) run ./hack/release -version '$(VERSION)' $(if $(PLATFORMS),-platforms '$(PLATFORMS)')
 
 # The end-to-end tests take longest and mostly wait, so they start first and the others run beside them.
 test: ## Run every test; the first run also builds Kubernetes, Helm and Prometheus, which takes minutes
@@ -34,7 +47,10 @@ test: ## Run every test; the first run also builds Kubernetes, Helm and Promethe
 lint: $(GOLANGCI_LINT) ## Run the linters
 	$(GOLANGCI_LINT) run ./...
 
-generate: $(GENERATORS) ## Write the deep-copy and OpenAPI code, the CRDs and docs/api.md
+govulncheck: $(GOVULNCHECK) ## Look for known vulnerabilities; needs https://vuln.go.dev
+	$(GOVULNCHECK) ./...
+
+generate: $(GENERATORS) ## Write the deep-copy and OpenAPI code, the CRDs, manifests/ and docs/api.md
 	$(CONTROLLER_GEN) object paths=./api/...
 	$(OPENAPI_GEN) --output-dir internal/apiserver --output-pkg $(MODULE)/internal/apiserver --output-file zz_generated.openapi.go \
 		--output-model-name-file zz_generated.model_name.go --report-filename /dev/null ./api/cluster/v1alpha1 \
@@ -43,6 +59,7 @@ generate: $(GENERATORS) ## Write the deep-copy and OpenAPI code, the CRDs and do
 	$(GO) run ./hack/tunecrds deploy/crds/*.yaml
 	mv deploy/crds/atoll.io_controlplanes.yaml $(OPERATOR_CRD)
 	$(CRD_REF_DOCS) --log-level=error --config=hack/api-docs.yaml --source-path=api --renderer=markdown --output-path=docs/api.md
+	$(GO) run ./hack/release manifests
 
 verify: ## Generate again, and fail if that or `go mod tidy` changes anything
 	@rm -rf bin/_verify && mkdir -p bin/_verify && tar -cf - $(GENERATED) | tar -xf - -C bin/_verify
@@ -60,9 +77,9 @@ demo-rebalance: build ## Show requests moving from an idle workload to a starved
 bench: build ## Measure latency, throughput and writes on a sandbox
 	$(GO) run ./test/bench
 
-clean: ## Delete bin/, with the tools in it
-	rm -rf bin
+clean: ## Delete dist/ and bin/, with the tools in it
+	rm -rf bin dist
 
-$(GENERATORS) $(GOLANGCI_LINT):
+$(GENERATORS) $(GOLANGCI_LINT) $(GOVULNCHECK):
 	GOBIN="$(CURDIR)/$(TOOLS)" $(GO) install $(PACKAGE)@$(lastword $(subst @, ,$@))
 	mv $(firstword $(subst @, ,$@)) $@
