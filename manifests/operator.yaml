@@ -90,10 +90,11 @@ spec:
                     x-kubernetes-list-type: atomic
                   replicas:
                     default: 2
-                    description: Replicas is the number of pods.
+                    description: Replicas is the number of pods. With 0 the manager
+                      is stopped, as for a restore, or the autoscaler left out.
                     format: int32
                     maximum: 16
-                    minimum: 1
+                    minimum: 0
                     type: integer
                   resources:
                     description: Resources replace the default requests of the component's
@@ -669,6 +670,9 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                 type: object
+                x-kubernetes-validations:
+                - message: needs at least one replica
+                  rule: '!has(self.replicas) || self.replicas > 0'
               autoscaler:
                 default: {}
                 description: Autoscaler is the stock HPA controller, run against the
@@ -686,10 +690,11 @@ spec:
                     x-kubernetes-list-type: atomic
                   replicas:
                     default: 2
-                    description: Replicas is the number of pods.
+                    description: Replicas is the number of pods. With 0 the manager
+                      is stopped, as for a restore, or the autoscaler left out.
                     format: int32
                     maximum: 16
-                    minimum: 1
+                    minimum: 0
                     type: integer
                   resources:
                     description: Resources replace the default requests of the component's
@@ -1281,10 +1286,11 @@ spec:
                     x-kubernetes-list-type: atomic
                   replicas:
                     default: 2
-                    description: Replicas is the number of pods.
+                    description: Replicas is the number of pods. With 0 the manager
+                      is stopped, as for a restore, or the autoscaler left out.
                     format: int32
                     maximum: 16
-                    minimum: 1
+                    minimum: 0
                     type: integer
                   resources:
                     description: Resources replace the default requests of the component's
@@ -1849,6 +1855,9 @@ spec:
                         x-kubernetes-list-type: atomic
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - message: needs at least one replica
+                  rule: '!has(self.replicas) || self.replicas > 0'
               etcd:
                 default: {}
                 description: Etcd is where the hub keeps its state.
@@ -2552,10 +2561,11 @@ spec:
                     type: string
                   replicas:
                     default: 2
-                    description: Replicas is the number of pods.
+                    description: Replicas is the number of pods. With 0 the manager
+                      is stopped, as for a restore, or the autoscaler left out.
                     format: int32
                     maximum: 16
-                    minimum: 1
+                    minimum: 0
                     type: integer
                   resources:
                     description: Resources replace the default requests of the component's

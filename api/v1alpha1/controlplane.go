@@ -79,11 +79,13 @@ type ControlPlaneSpec struct {
 	Etcd ControlPlaneEtcd `json:"etcd,omitzero"`
 
 	// APIServer is kube-apiserver.
+	// +kubebuilder:validation:XValidation:rule="!has(self.replicas) || self.replicas > 0",message="needs at least one replica"
 	// +kubebuilder:default={}
 	// +optional
 	APIServer ControlPlaneAPIServer `json:"apiServer,omitzero"`
 
 	// Controllers is kube-controller-manager, with no controller of workloads.
+	// +kubebuilder:validation:XValidation:rule="!has(self.replicas) || self.replicas > 0",message="needs at least one replica"
 	// +kubebuilder:default={}
 	// +optional
 	Controllers ReplicatedComponent `json:"controllers,omitzero"`

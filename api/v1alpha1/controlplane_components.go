@@ -52,12 +52,12 @@ type ComponentScheduling struct {
 
 // ReplicatedComponent is a component that keeps no state.
 type ReplicatedComponent struct {
-	// Replicas is the number of pods.
+	// Replicas is the number of pods. With 0 the manager is stopped, as for a restore, or the autoscaler left out.
 	// +kubebuilder:default=2
-	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=16
 	// +optional
-	Replicas int32 `json:"replicas,omitempty"`
+	Replicas *int32 `json:"replicas,omitempty"`
 
 	ComponentSettings `json:",inline"`
 }

@@ -28,6 +28,7 @@ const (
 	ReasonAddressPending     = "AddressPending"
 	ReasonAuthoritiesInvalid = "AuthoritiesInvalid"
 	ReasonHostRefused        = "HostRefused"
+	ReasonManagerStopped     = "ManagerStopped"
 	ReasonNameTaken          = "NameTaken"
 	ReasonSecretMissing      = "SecretMissing"
 	ReasonVersionRefused     = "VersionRefused"

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,9 +81,7 @@ func (p *pass) note(err error) error {
 	if !isObstacle {
 		return err
 	}
-	if p.obstacle == nil {
-		p.obstacle = met
-	}
+	p.obstacle = cmp.Or(p.obstacle, met)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -30,13 +31,14 @@ func (p *pass) rollOut(ctx context.Context) error {
 		switch {
 		case !workload.current:
 			status.Message = "held back until what the Ready condition names is over"
+		case seen.settled && component.Name == v1alpha1.ComponentManager && component.Replicas == 0:
+			status.Message = "nothing is placed while manager.replicas is 0"
+			p.obstacle = cmp.Or(p.obstacle, &obstacle{reason: v1alpha1.ReasonManagerStopped, message: status.Message, stalls: true})
 		case seen.settled:
 			status.Ready = true
 		default:
 			wait := p.awaiting(component, seen)
-			if status.Message = wait.message; p.obstacle == nil {
-				p.obstacle = wait
-			}
+			status.Message, p.obstacle = wait.message, cmp.Or(p.obstacle, wait)
 		}
 		p.status.Components = append(p.status.Components, status)
 	}

@@ -33,7 +33,7 @@ func TestTheSchemaRefusesWhatCannotWork(t *testing.T) {
 		{"new", "{etcd: {members: 2}}", "spec.etcd.members"},
 		{"new", "{etcd: {members: 1, " + external + "}}", "takes no other field"},
 		{"new", "{etcd: {external: {endpoints: ['http://etcd:2379'], secretName: etcd}}}", "endpoints[0]"},
-		{"new", "{manager: {replicas: 0}}", "spec.manager.replicas"},
+		{"new", "{apiServer: {replicas: 0}}", "at least one replica"},
 		{"new", "{manager: {extraArgs: [verbose]}}", "extraArgs[0]"},
 		{"new", "{manager: {resources: {requests: {cpu: '-1'}}}}", "requests.cpu"},
 		{"own", "{etcd: {members: 1}}", "members cannot change"},

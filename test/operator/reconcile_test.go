@@ -20,7 +20,12 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
 
-const small = "{etcd: {members: 1}, " + single + "}"
+const (
+	single = "apiServer: {replicas: 1}, controllers: {replicas: 1}, manager: {replicas: 1}, autoscaler: {replicas: 1}"
+	small  = "{etcd: {members: 1}, " + single + "}"
+)
+
+var inOrder = []string{"etcd", "apiserver", "controllers", "manager", "autoscaler"}
 
 // started returns a scene whose operator has made a ControlPlane named hub ready.
 func started(t *testing.T, spec string) (s *scene, stopOperator func()) {
@@ -196,6 +201,11 @@ func TestWhatNeedsAPersonIsNamed(t *testing.T) {
 	s.edit("hub", "{manager: {resources: null}, controllers: {scheduling: {priorityClassName: absent}}}")
 	s.expect("hub", v1alpha1.ConditionStalled, v1alpha1.ReasonHostRefused, "no PriorityClass with name absent")
 	s.edit("hub", "{controllers: {scheduling: null}}")
+	s.expectReady("hub")
+
+	s.edit("hub", "{manager: {replicas: 0}}")
+	s.expect("hub", v1alpha1.ConditionStalled, v1alpha1.ReasonManagerStopped, "manager.replicas is 0")
+	s.edit("hub", "{manager: {replicas: 1}, autoscaler: {replicas: 0}}")
 	s.expectReady("hub")
 
 	backup := get(s, "hub-authorities", &corev1.Secret{})

@@ -179,7 +179,7 @@ func (h Hub) deployment(p program) Component {
 		Template: h.template(p),
 		// One of several may go first, or a rule of one pod to a node could leave no room for a new one.
 		Strategy: appsv1.DeploymentStrategy{Type: appsv1.RollingUpdateDeploymentStrategyType, RollingUpdate: &appsv1.RollingUpdateDeployment{
-			MaxSurge: new(intstr.FromInt32(1)), MaxUnavailable: new(intstr.FromInt32(min(1, p.replicas-1))),
+			MaxSurge: new(intstr.FromInt32(1)), MaxUnavailable: new(intstr.FromInt32(min(1, p.replicas/2))),
 		}},
 	}})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/dedicated"
@@ -23,7 +24,7 @@ func (h Hub) upstream(image, tag string) string { return h.Spec.Registry + "/" +
 
 // kubernetes returns a program of the Kubernetes release, whose image bears its name.
 func (h Hub) kubernetes(name v1alpha1.ComponentName, spec v1alpha1.ReplicatedComponent, command string, port int32) program {
-	return program{name: name, version: h.Spec.Version, replicas: spec.Replicas, settings: spec.ComponentSettings, main: corev1.Container{
+	return program{name: name, version: h.Spec.Version, replicas: ptr.Deref(spec.Replicas, 1), settings: spec.ComponentSettings, main: corev1.Container{
 		Image:   h.upstream(command, h.Spec.Version),
 		Command: []string{command},
 		Args:    []string{"--bind-address=" + anyAddress, fmt.Sprintf("--secure-port=%d", port), "--profiling=false"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/operator/credentials"
@@ -21,7 +22,7 @@ const (
 func (h Hub) manager() Component {
 	spec, kubeconfig := h.Spec.Manager, "--kubeconfig="+credential(v1alpha1.KubeconfigKey)
 	image := cmp.Or(spec.Image, h.ManagerImage)
-	p := program{name: v1alpha1.ComponentManager, replicas: spec.Replicas, settings: spec.ComponentSettings, cpu: "100m", memory: "256Mi"}
+	p := program{name: v1alpha1.ComponentManager, replicas: ptr.Deref(spec.Replicas, 1), settings: spec.ComponentSettings, cpu: "100m", memory: "256Mi"}
 	p.main = corev1.Container{
 		Image: image,
 		Args: []string{
