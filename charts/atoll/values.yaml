@@ -2,6 +2,8 @@
 # else the operator, which makes a dedicated hub inside this cluster.
 operator:
   enabled: false
+  # Has Helm 4 upgrade the ControlPlane CRD, which works only by server-side apply.
+  upgradeCRD: true
 
 # The hub that the operator makes. Uninstalling leaves it running.
 controlPlane:
@@ -12,7 +14,7 @@ controlPlane:
   spec: {}
 
 # The proxy, works, what-if and tunnels need this. It is for the manager only:
-# a dedicated hub always has it.
+# a dedicated hub always has it. It needs Kubernetes 1.34.
 aggregatedAPI:
   enabled: false
   # The cluster's API server must be able to reach this port of the pods.

@@ -22,6 +22,25 @@ labels:
 {{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ with .Values.image.digest }}@{{ . }}{{ end }}
 {{- end }}
 
+{{/* Keeps the pods apart. Spread constraints would score no node that lacks a zone. */}}
+{{- define "atoll.apart" -}}
+podAntiAffinity:
+  preferredDuringSchedulingIgnoredDuringExecution:
+    {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+    - weight: 100
+      podAffinityTerm:
+        topologyKey: {{ . }}
+        labelSelector:
+          matchLabels:
+            {{- include "atoll.selector" $ | nindent 12 }}
+    {{- end }}
+{{- end }}
+
+{{/* Not empty if a hook is to upgrade the ControlPlane CRD. Only Helm 4 applies a hook over what is there. */}}
+{{- define "atoll.upgradesCRD" }}
+{{- if and .Values.operator.upgradeCRD (semverCompare ">=4.0.0-0" .Capabilities.HelmVersion.Version) }}true{{ end }}
+{{- end }}
+
 {{/* The objects in the files that match a pattern, as a JSON list. Takes (list $ PATTERN). */}}
 {{- define "atoll.objects" }}
   {{- $objects := list }}
