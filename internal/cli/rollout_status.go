@@ -12,6 +12,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/internal/cli/fleet"
 	"github.com/atoll-fleet/atoll/internal/cli/status"
+	"github.com/atoll-fleet/atoll/internal/cli/steering"
 )
 
 // confirmation is how long an outcome must stand before it is believed. It gives
@@ -38,7 +39,7 @@ rollout has halted or stalled, or is still under way at the time-out or with --w
 		if err := checkTimeout(w.timeout); err != nil {
 			return err
 		}
-		if w.hub, w.ref, err = flags.object(args); err != nil {
+		if w.Hub, w.Ref, err = flags.object(args); err != nil {
 			return err
 		}
 		return w.run(cmd.Context())
@@ -48,7 +49,7 @@ rollout has halted or stalled, or is still under way at the time-out or with --w
 
 // A rolloutWait follows one rollout to its end.
 type rolloutWait struct {
-	rolloutTarget
+	steering.Target
 
 	streams genericiooptions.IOStreams
 	watch   bool
@@ -63,7 +64,7 @@ type rolloutWait struct {
 
 func (w *rolloutWait) run(ctx context.Context) error {
 	w.started = time.Now()
-	err := fleet.Follow(ctx, w.hub, w.query(), func(snapshot fleet.Snapshot, outage error) (bool, error) {
+	err := fleet.Follow(ctx, w.Hub, w.Query(), func(snapshot fleet.Snapshot, outage error) (bool, error) {
 		if outage == nil {
 			outage = w.update(ctx, snapshot)
 		}
@@ -75,18 +76,18 @@ func (w *rolloutWait) run(ctx context.Context) error {
 	case err != nil:
 		return err
 	case w.latest.Outcome == status.Done:
-		_, err = fmt.Fprintf(w.streams.Out, "%s rolled out\n", w.ref)
+		_, err = fmt.Fprintf(w.streams.Out, "%s rolled out\n", w.Ref)
 		return err
 	case w.latest.Outcome == status.Stuck:
-		return unfinishedError{fmt.Errorf("%s cannot go on: %s", w.ref, w.latest.Summary())}
+		return unfinishedError{fmt.Errorf("%s cannot go on: %s", w.Ref, w.latest.Summary())}
 	case w.watch:
-		return unfinishedError{fmt.Errorf("%s has not rolled out after %s: %s", w.ref, w.timeout, w.latest.Summary())}
+		return unfinishedError{fmt.Errorf("%s has not rolled out after %s: %s", w.Ref, w.timeout, w.latest.Summary())}
 	}
-	return unfinishedError{fmt.Errorf("%s has not rolled out yet: %s", w.ref, w.latest.Summary())}
+	return unfinishedError{fmt.Errorf("%s has not rolled out yet: %s", w.Ref, w.latest.Summary())}
 }
 
 func (w *rolloutWait) update(ctx context.Context, snapshot fleet.Snapshot) error {
-	rollout, _, err := w.look(ctx, snapshot)
+	rollout, _, err := w.Look(ctx, snapshot)
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func (w *rolloutWait) update(ctx context.Context, snapshot fleet.Snapshot) error
 func (w *rolloutWait) step(outage error) (done bool, err error) {
 	expired := !w.watch || w.timeout > 0 && time.Since(w.started) > w.timeout
 	switch ended := w.latest.Outcome != status.Underway; {
-	case outage != nil && (expired || w.since.IsZero() || errors.As(outage, new(lastingError))):
+	case outage != nil && (expired || w.since.IsZero() || errors.As(outage, new(steering.LastingError))):
 		return false, outage
 	case outage != nil:
 		w.say("Lost the hub; trying again")

@@ -8,26 +8,19 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/cli/fleet"
 	"github.com/atoll-fleet/atoll/internal/cli/proxied"
 	"github.com/atoll-fleet/atoll/internal/cli/status"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 )
 
-const (
-	// stdio stands for standard input or output in place of a file.
-	stdio = "-"
-	// snapshotTimeout is a little more than the hub gives any request.
-	snapshotTimeout = 70 * time.Second
-)
+// stdio stands for standard input or output in place of a file.
+const stdio = "-"
 
 // usualKinds are saved even while nothing selects them, so that a new policy can be planned.
 var usualKinds = []string{
@@ -110,27 +103,7 @@ func (f *hubFlags) fetchSnapshot(ctx context.Context, kinds []string) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	config.WrapTransport, config.Timeout = nil, snapshotTimeout // The answer begins only once the whole fleet is gathered.
-	hub, err := proxied.NewHub(config)
-	if err != nil {
-		return nil, err
-	}
-	request := hub.Get().AbsPath("apis", clusterv1alpha1.GroupVersion.String(), snapshot.Resource, snapshot.Name)
-	for _, kind := range kinds {
-		request.Param(snapshot.KindParameter, kind)
-	}
-	result := request.Do(ctx)
-	switch err := result.Error(); {
-	case apierrors.IsForbidden(err):
-		return nil, fmt.Errorf("ask for a ClusterRoleBinding to the role atoll-what-if: %w", err)
-	case apierrors.IsNotFound(err):
-		return nil, proxied.ErrNotServed
-	case apierrors.IsServiceUnavailable(err):
-		return nil, fmt.Errorf("take a snapshot, for which a manager must be running: %w", err)
-	case err != nil:
-		return nil, fmt.Errorf("take a snapshot: %w", err)
-	}
-	return result.Raw()
+	return proxied.Snapshot(ctx, config, kinds)
 }
 
 // whatIfFlags are those of the commands that answer from a snapshot.

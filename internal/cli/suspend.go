@@ -6,18 +6,14 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/cli/suspension"
 	"github.com/atoll-fleet/atoll/internal/cli/terminal"
-	"github.com/atoll-fleet/atoll/internal/render"
 )
 
 type suspensionCommand struct {
@@ -104,28 +100,18 @@ func (c *suspensionCommand) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 
-	var now v1alpha1.Suspend
-	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		before, err := readObject(ctx, hub, ref)
-		if err != nil {
-			return err
-		}
-		after := before.DeepCopy()
-		if now, err = edit(after, c.scope); err != nil {
-			return fmt.Errorf("%s: %w", ref, err)
-		}
-		if equality.Semantic.DeepEqual(before, after) {
-			return nil
-		}
-		return hub.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}), client.FieldOwner("atoll-suspend"))
-	})
+	now, err := suspension.Write(ctx, hub, ref, edit, c.scope)
 	if err != nil {
 		return err
 	}
 	if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", terminal.Safe(ref.String()), suspension.Describe(now)); err != nil || !c.resuming {
 		return err
 	}
-	return c.checkPolicy(ctx, hub, ref)
+	remaining, err := suspension.ByPolicy(ctx, hub, ref, c.scope)
+	if remaining != "" {
+		return unfinishedError{errors.New(remaining)}
+	}
+	return err
 }
 
 // checkMembers catches a misspelt name, which would suspend nothing. A tenant may not be able to.
@@ -139,38 +125,4 @@ func (c *suspensionCommand) checkMembers(ctx context.Context, hub client.Reader)
 		}
 	}
 	return nil
-}
-
-// checkPolicy says so if an object's policy suspends what was to be resumed, as far as the caller may see.
-func (c *suspensionCommand) checkPolicy(ctx context.Context, hub client.Reader, ref v1alpha1.ObjectReference) error {
-	unlessHidden := func(err error) error {
-		if apierrors.IsForbidden(err) {
-			return nil
-		}
-		return client.IgnoreNotFound(err)
-	}
-	var binding v1alpha1.ResourceBinding
-	if err := hub.Get(ctx, render.BindingKey(ref), &binding); err != nil || binding.Spec.Policy == nil {
-		return unlessHidden(err)
-	}
-	policy := &unstructured.Unstructured{}
-	policy.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(binding.Spec.Policy.Kind))
-	if err := hub.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: binding.Spec.Policy.Name}, policy); err != nil {
-		return unlessHidden(err)
-	}
-	stated, err := suspension.Of(policy)
-	if err != nil || !suspension.Overlap(stated, c.scope) {
-		return err
-	}
-	return unfinishedError{fmt.Errorf("under %s, which places it, %s: resume that too", binding.Spec.Policy, suspension.Describe(stated))}
-}
-
-func readObject(ctx context.Context, hub client.Reader, ref v1alpha1.ObjectReference) (*unstructured.Unstructured, error) {
-	object := &unstructured.Unstructured{}
-	object.SetGroupVersionKind(ref.GroupVersionKind())
-	err := hub.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, object)
-	if apierrors.IsNotFound(err) {
-		return nil, fmt.Errorf("the hub has no %s", ref)
-	}
-	return object, err
 }

@@ -35,6 +35,8 @@ type applier struct {
 	namespace string
 	schemas   schemas
 	positions map[v1alpha1.ObjectReference]int // in Objects
+	// whole says that the documents leave out nothing which the hub would keep.
+	whole bool
 
 	// applied are the objects that could be placed.
 	applied []v1alpha1.ObjectReference

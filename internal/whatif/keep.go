@@ -47,7 +47,7 @@ func (a *applier) keepCount(object *unstructured.Unstructured, kind snapshot.Kin
 // keepSuspension gives a GlobalWorkload or a policy that states no spec.suspend the one on the hub, which a command may have set.
 func (a *applier) keepSuspension(object *unstructured.Unstructured) (err error) {
 	spec, _ := object.Object["spec"].(map[string]any)
-	if _, stated := spec["suspend"]; stated || spec == nil || object.GroupVersionKind().Group != v1alpha1.GroupVersion.Group {
+	if _, stated := spec["suspend"]; a.whole || stated || spec == nil || object.GroupVersionKind().Group != v1alpha1.GroupVersion.Group {
 		return nil
 	}
 	var kept map[string]any
@@ -68,7 +68,7 @@ func (a *applier) keepSuspension(object *unstructured.Unstructured) (err error) 
 // keepAnnotations gives an object those of the hub's that it lacks, which commands and outside queues may have set.
 func (a *applier) keepAnnotations(object, old *unstructured.Unstructured) {
 	annotations, stated := old.GetAnnotations(), object.GetAnnotations()
-	if annotations == nil {
+	if a.whole || annotations == nil {
 		return
 	}
 	for _, hold := range []string{v1alpha1.HoldAnnotation, v1alpha1.HoldDeliveryAnnotation} {

@@ -1,12 +1,14 @@
 package whatif
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -29,11 +31,29 @@ type Forecast struct {
 
 // Plan applies some documents to a copy of the fleet. namespace is for those that name none.
 func Plan(ctx context.Context, s *snapshot.Snapshot, documents []manifest.Document, namespace string) (*Forecast, error) {
+	return planDocuments(ctx, s, documents, namespace, false)
+}
+
+// Replace is Plan for one object as the hub would store it, so a suspension that it lacks is lifted.
+func Replace(ctx context.Context, s *snapshot.Snapshot, object *unstructured.Unstructured) (*Forecast, error) {
+	data, err := object.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	documents, err := manifest.Parse(object.GetName(), bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	return planDocuments(ctx, s, documents, object.GetNamespace(), true)
+}
+
+func planDocuments(ctx context.Context, s *snapshot.Snapshot, documents []manifest.Document, namespace string, whole bool) (*Forecast, error) {
 	before, err := settled(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	a := newApplier(before, namespace)
+	a.whole = whole
 	if err := a.apply(ctx, documents); err != nil {
 		return nil, err
 	}

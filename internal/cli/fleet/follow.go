@@ -69,7 +69,7 @@ func (m *mirror) open(ctx context.Context) (<-chan change, error) {
 		if t.forbidden {
 			continue
 		}
-		w, err := m.hub.Watch(ctx, t.newList(), &client.ListOptions{Namespace: t.namespace, Raw: &metav1.ListOptions{ResourceVersion: t.version}})
+		w, err := m.hub.Watch(ctx, t.newList(), &client.ListOptions{Namespace: t.namespace, FieldSelector: t.selector, Raw: &metav1.ListOptions{ResourceVersion: t.version}})
 		if err != nil {
 			return nil, fmt.Errorf("watch the hub: %w", err)
 		}

@@ -7,8 +7,11 @@ import (
 	"maps"
 	"slices"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -27,6 +30,10 @@ const (
 	ClusterPropagationPolicies = "clusterpropagationpolicies"
 	OverridePolicies           = "overridepolicies"
 	ClusterOverridePolicies    = "clusteroverridepolicies"
+	Quotas                     = "fleetquotas"
+	Plans                      = "rebalanceplans"
+	Autoscalers                = "horizontalpodautoscalers"
+	Events                     = "events"
 )
 
 // A Query says what to read.
@@ -35,6 +42,8 @@ type Query struct {
 	Namespace string
 	// Policies also reads the propagation and override policies.
 	Policies bool
+	// Activity also reads quotas, rebalance plans, HPAs and the manager's Events. The client must know those kinds.
+	Activity bool
 }
 
 // A Snapshot holds the answer to a Query. Each list is ordered by namespace and name.
@@ -46,6 +55,12 @@ type Snapshot struct {
 	Removals  []*v1alpha1.PendingRemoval
 	Policies  []Policy
 	Overrides []Override
+
+	Quotas      []*v1alpha1.FleetQuota
+	Plans       []*v1alpha1.RebalancePlan
+	Autoscalers []*autoscalingv2.HorizontalPodAutoscaler
+	Events      []*corev1.Event
+
 	// Forbidden names the resources that the caller may not list.
 	Forbidden []string
 }
@@ -71,6 +86,7 @@ type table struct {
 	resource  string
 	empty     client.ObjectList
 	namespace string
+	selector  fields.Selector
 	// optional is set until the table is first read. After that, a refusal is an
 	// outage: an API server that has just started refuses for a moment.
 	optional  bool
@@ -93,6 +109,17 @@ func newMirror(hub client.WithWatch, query Query) *mirror {
 			&table{resource: ClusterPropagationPolicies, empty: new(v1alpha1.ClusterPropagationPolicyList), optional: true},
 			&table{resource: OverridePolicies, empty: new(v1alpha1.OverridePolicyList), namespace: query.Namespace, optional: true},
 			&table{resource: ClusterOverridePolicies, empty: new(v1alpha1.ClusterOverridePolicyList), optional: true},
+		)
+	}
+	if query.Activity {
+		tables = append(tables,
+			&table{resource: Quotas, empty: new(v1alpha1.FleetQuotaList), namespace: query.Namespace, optional: true},
+			&table{resource: Plans, empty: new(v1alpha1.RebalancePlanList), optional: true},
+			&table{resource: Autoscalers, empty: new(autoscalingv2.HorizontalPodAutoscalerList), namespace: query.Namespace, optional: true},
+			&table{
+				resource: Events, empty: new(corev1.EventList), namespace: query.Namespace, optional: true,
+				selector: fields.OneTermEqualSelector("reportingComponent", v1alpha1.FieldManager),
+			},
 		)
 	}
 	return &mirror{hub: hub, namespace: query.Namespace, tables: tables}
@@ -119,7 +146,7 @@ func (t *table) load(ctx context.Context, hub client.Reader) error {
 	objects := map[string]client.Object{}
 	for next := ""; ; {
 		page := t.newList()
-		if err := hub.List(ctx, page, client.InNamespace(t.namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
+		if err := hub.List(ctx, page, &client.ListOptions{Namespace: t.namespace, FieldSelector: t.selector, Limit: pageSize, Continue: next}); err != nil {
 			return err
 		}
 		err := meta.EachListItem(page, func(item runtime.Object) error {
@@ -157,6 +184,14 @@ func (m *mirror) snapshot() Snapshot {
 				s.Bindings = append(s.Bindings, object)
 			case *v1alpha1.PendingRemoval:
 				s.Removals = append(s.Removals, object)
+			case *v1alpha1.FleetQuota:
+				s.Quotas = append(s.Quotas, object)
+			case *v1alpha1.RebalancePlan:
+				s.Plans = append(s.Plans, object)
+			case *autoscalingv2.HorizontalPodAutoscaler:
+				s.Autoscalers = append(s.Autoscalers, object)
+			case *corev1.Event:
+				s.Events = append(s.Events, object)
 			case *v1alpha1.PropagationPolicy:
 				s.Policies = append(s.Policies, Policy{object.ObjectMeta, PolicyKind, object.Spec, object.Status})
 			case *v1alpha1.ClusterPropagationPolicy:

@@ -55,6 +55,14 @@ func Simulation(s *whatif.Simulation) string {
 
 // remarks says what an outage costs, after a colon, if it costs anything.
 func remarks(s whatif.Survival) string {
+	if cost := Cost(s); cost != "" {
+		return ": " + cost
+	}
+	return ""
+}
+
+// Cost says what an outage costs, if anything.
+func Cost(s whatif.Survival) string {
 	var parts []string
 	if s.MissingReplicas > 0 {
 		parts = append(parts, "no place for "+status.Count(int(s.MissingReplicas), "replica"))
@@ -68,10 +76,7 @@ func remarks(s whatif.Survival) string {
 	if s.PinnedReplicas > 0 {
 		parts = append(parts, fmt.Sprint(s.PinnedReplicas, " pinned and down"))
 	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return ": " + strings.Join(parts, ", ")
+	return strings.Join(parts, ", ")
 }
 
 func changes(all []whatif.Change) string {

@@ -125,14 +125,23 @@ func (r Rollout) Stages() []v1alpha1.Stage {
 // Summary is the rollout's state in one line.
 func (r Rollout) Summary() string { return terminal.Safe(r.summary()) }
 
-// Table returns a row for each cluster, in the order of the stages. It is empty
+// A RolloutRow is how far a change has come in one cluster.
+type RolloutRow struct {
+	Stage    string `json:"stage"`
+	Cluster  string `json:"cluster"`
+	Revision string `json:"revision"`
+	Ready    int32  `json:"ready"`
+	Running  int32  `json:"running"`
+	State    string `json:"state"`
+	Soak     string `json:"soak"`
+}
+
+// Rows returns one for each cluster, in the order of the stages. There are none
 // while the binding is out of date.
-func (r Rollout) Table(now time.Time) string {
-	if !r.current || len(r.Binding.Spec.Clusters) == 0 {
-		return ""
+func (r Rollout) Rows(now time.Time) (rows []RolloutRow) {
+	if !r.current {
+		return nil
 	}
-	var table terminal.Table
-	table.Row("STAGE", "CLUSTER", "REVISION", "READY", "STATE", "SOAK")
 	stages := append(slices.Clone(r.Stages()), v1alpha1.Stage{})
 	clusters := slices.Clone(r.Binding.Spec.Clusters)
 	slices.SortStableFunc(clusters, func(a, b v1alpha1.Assignment) int { return r.stageOf(a.Name) - r.stageOf(b.Name) })
@@ -145,7 +154,21 @@ func (r Rollout) Table(now time.Time) string {
 		if seen.StaleSince != nil {
 			seen.State, seen.ReadyReplicas = "Silent", 0
 		}
-		table.Row(stage, a.Name, r.revisionText(a), fmt.Sprintf("%d/%d", seen.ReadyReplicas, a.Running()), string(seen.State), soak)
+		rows = append(rows, RolloutRow{stage, a.Name, r.revisionText(a), seen.ReadyReplicas, a.Running(), string(seen.State), soak})
+	}
+	return rows
+}
+
+// Table returns the rows as text.
+func (r Rollout) Table(now time.Time) string {
+	rows := r.Rows(now)
+	if len(rows) == 0 {
+		return ""
+	}
+	var table terminal.Table
+	table.Row("STAGE", "CLUSTER", "REVISION", "READY", "STATE", "SOAK")
+	for _, row := range rows {
+		table.Row(row.Stage, row.Cluster, row.Revision, fmt.Sprintf("%d/%d", row.Ready, row.Running), row.State, row.Soak)
 	}
 	return table.String()
 }
