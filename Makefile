@@ -23,7 +23,7 @@ OPERATOR_CRD := charts/atoll/files/operator/crd.yaml
 GENERATORS := $(CONTROLLER_GEN) $(OPENAPI_GEN) $(CRD_REF_DOCS)
 GENERATED  := api internal/apiserver/zz_generated.openapi.go deploy/crds $(OPERATOR_CRD) manifests docs/api.md
 
-.PHONY: help build install release test lint govulncheck generate verify demo demo-rebalance bench clean
+.PHONY: help build install release test lint lint-web govulncheck generate verify demo demo-rebalance bench clean
 
 help: ## Show this menu
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -43,12 +43,16 @@ release: ## Write the archives, the chart and the image to dist/; takes VERSION 
 # The end-to-end tests take longest and mostly wait, so they start first and the others run beside them.
 test: ## Run every test; the first run also builds Kubernetes, Helm and Prometheus, which takes minutes
 	$(GO) test -p 2 -timeout 60m ./test/e2e ./...
+	@$(GO) run ./test/dashboard
 
 lint: $(GOLANGCI_LINT) ## Run the linters
 	$(GOLANGCI_LINT) run ./...
 
 govulncheck: $(GOVULNCHECK) ## Look for known vulnerabilities; needs https://vuln.go.dev
 	$(GOVULNCHECK) ./...
+
+lint-web: ## Check the dashboard's JavaScript and its types; needs Node.js
+	cd hack/weblint && npm ci --no-audit --no-fund --ignore-scripts && npm run lint
 
 generate: $(GENERATORS) ## Write the deep-copy and OpenAPI code, the CRDs, manifests/ and docs/api.md
 	$(CONTROLLER_GEN) object paths=./api/...

@@ -39,7 +39,8 @@ func script() []scene {
 	)
 	return []scene{
 		{"Start a hub and three member clusters. $D is a temporary folder.\n" +
-			"The first start builds Kubernetes, which takes minutes.", []step{
+			"The first start builds Kubernetes, which takes minutes.\n" +
+			"Open the dashboard's address, which it prints, to watch what follows.", []step{
 			do(`export PATH="$PWD/bin:$D/bin:$PATH"`),
 			do(`atoll sandbox up --dir "$D" --detach`),
 			do(`export KUBECONFIG="$D/hub.kubeconfig:$D/region-a.kubeconfig:$D/region-b.kubeconfig:$D/region-c.kubeconfig"`),

@@ -29,6 +29,7 @@ func TestMistakesAreNamedBeforeAnyClusterIsAsked(t *testing.T) {
 		{"status --wide", exitUsage, "unknown flag"},
 		{"status -o xml", exitUsage, "must be text, json or yaml"},
 		{"status -n a/b", exitUsage, "not a namespace's name"},
+		{"dashboard --address nowhere", exitUsage, "must be HOST:PORT"},
 		{"cordon", exitUsage, "one cluster's name"},
 		{"drain a --timeout -1s", exitUsage, "cannot be negative"},
 		{"rollout undo deploy/web", exitUsage, "unknown command"},

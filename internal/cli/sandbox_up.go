@@ -53,6 +53,7 @@ Kubernetes from source, which takes minutes and needs Go.`,
 	flags.IntVar(&members, "members", 3, "the number of member clusters; each takes about 700 MiB of memory")
 	flags.StringSliceVar(&tunnelled, "tunnel", nil, "a member that joins through an agent, which runs as MEMBER-agent; may be repeated")
 	flags.BoolVar(&opts.Prometheus, "prometheus", false, "also run a Prometheus that scrapes the members, for the rebalancer; the first use builds it")
+	flags.BoolVar(&opts.Dashboard, "dashboard", true, "also run the dashboard, as the hub's administrator")
 	flags.BoolVar(&opts.Detach, "detach", false, "return once the sandbox is ready, and leave it running")
 	flags.StringVar(&opts.Programs, "programs", "", "a folder of ready-made Kubernetes programs (default $"+programs.EnvDir+", else they are built)")
 	cobra.CheckErr(cmd.MarkFlagDirname("programs"))
@@ -96,6 +97,9 @@ func (c *sandboxCommand) announce(s *sandbox.Sandbox, detached bool) error {
 		)
 	}
 	lines = append(lines, "  atoll sandbox down"+dirFlag, "")
+	if url := s.DashboardURL(); url != "" {
+		lines = append(lines, "The dashboard is at "+url, "")
+	}
 	if url := s.PrometheusURL(); url != "" {
 		lines = append(lines, "Prometheus serves its query API at "+url, "")
 	}

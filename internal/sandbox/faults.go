@@ -64,6 +64,9 @@ func (s *Sandbox) Start(ctx context.Context, name string) error {
 		if s.isPrometheus(name) {
 			return s.startPrometheus(ctx)
 		}
+		if s.isDashboard(name) {
+			return s.startDashboard(ctx)
+		}
 		if member, ok := s.agentOf(name); ok {
 			return s.startAgent(ctx, member)
 		}

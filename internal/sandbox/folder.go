@@ -48,6 +48,7 @@ type record struct {
 	Detached    bool                 `json:"detached"`
 	// Prometheus is the path of that program, if the sandbox runs it.
 	Prometheus string `json:"prometheus,omitempty"`
+	Dashboard  bool   `json:"dashboard,omitempty"`
 }
 
 func (f folder) path(elem ...string) string {

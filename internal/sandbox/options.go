@@ -17,6 +17,7 @@ const (
 	Hub        = "hub"
 	Manager    = "manager"
 	Prometheus = "prometheus"
+	Dashboard  = "dashboard"
 )
 
 // MaxMembers is the most members that a sandbox can have.
@@ -42,6 +43,8 @@ type Options struct {
 	// Prometheus adds one that scrapes all members, and points their registrations at it.
 	// Its program is found as programs.LocatePrometheus describes.
 	Prometheus bool
+	// Dashboard also runs `atoll dashboard`, as the hub's administrator. It needs Atoll.
+	Dashboard bool
 	// Confined gives the manager only the rights on the hub that deploy/ grants it.
 	// Otherwise it is an administrator, whom the hub's flow control never holds back.
 	Confined bool
@@ -110,7 +113,13 @@ func (o Options) validate() error {
 	if o.Prometheus && o.Bare {
 		return errors.New("bare members run no pods for Prometheus to scrape")
 	}
+	if o.Dashboard && o.Atoll == "" {
+		return errors.New("a dashboard needs the atoll binary")
+	}
 	taken := sets.New(Hub, Manager)
+	if o.Dashboard {
+		taken.Insert(Dashboard)
+	}
 	if o.Prometheus {
 		taken.Insert(Prometheus)
 	}

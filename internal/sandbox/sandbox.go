@@ -31,7 +31,7 @@ var (
 )
 
 // A Sandbox is a handle on a fleet. Its methods may be called concurrently.
-// Those that take a name take a member's, Hub or, where it makes sense, Manager, Prometheus or an Agent's.
+// Those that take a name take a member's, Hub or, where it makes sense, Manager, Prometheus, Dashboard or an Agent's.
 type Sandbox struct {
 	folder folder
 	record record
@@ -58,7 +58,7 @@ func (s *Sandbox) Dir() string { return string(s.folder) }
 // Members returns the members as they were first made.
 func (s *Sandbox) Members() []Member { return slices.Clone(s.record.Members) }
 
-// Names returns the names of the hub, the manager if there is one, the members, their agents, and Prometheus if there is one.
+// Names returns the names of the hub, the manager if there is one, the members, their agents, and Prometheus and the dashboard if they run.
 func (s *Sandbox) Names() []string {
 	names := s.clusterNames()
 	if s.record.HasManager {
@@ -67,6 +67,9 @@ func (s *Sandbox) Names() []string {
 	names = append(names, s.agentNames()...)
 	if s.hasPrometheus() {
 		names = append(names, Prometheus)
+	}
+	if s.record.Dashboard {
+		names = append(names, Dashboard)
 	}
 	return names
 }

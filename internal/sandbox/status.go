@@ -25,7 +25,7 @@ type Status struct {
 	State  State
 	// PID is zero unless the state is Running or Frozen.
 	PID int
-	// URL is a cluster's API server, the manager's metrics, an agent's health, or Prometheus.
+	// URL is a cluster's API server, the manager's metrics, an agent's health, Prometheus, or the dashboard with its token.
 	URL string
 	// Missing names the programs that have exited, of a part that runs. Start brings them back.
 	Missing []string
@@ -48,6 +48,8 @@ func (s *Sandbox) Status() ([]Status, error) {
 			status.URL = s.agentHealthURL(member)
 		} else if s.isPrometheus(name) {
 			status.URL = s.PrometheusURL()
+		} else if s.isDashboard(name) {
+			status.URL = s.DashboardURL()
 		} else if name != Manager {
 			c := s.cluster(name)
 			status.URL = c.ports.url(apiServerPort)

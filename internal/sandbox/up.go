@@ -86,6 +86,7 @@ func plan(opts Options) (*Sandbox, error) {
 		Confined:    opts.Confined,
 		Audit:       opts.Audit,
 		Detached:    opts.Detach,
+		Dashboard:   opts.Dashboard,
 	}}, nil
 }
 
@@ -186,6 +187,9 @@ func (l launch) run(ctx context.Context) error {
 	group, groupCtx = errgroup.WithContext(ctx)
 	if l.record.HasManager {
 		group.Go(func() error { return l.runManager(groupCtx) })
+	}
+	if l.record.Dashboard {
+		group.Go(func() error { return l.startDashboard(groupCtx) })
 	}
 	if l.hasPrometheus() {
 		group.Go(func() error { return l.runPrometheus(groupCtx) })
