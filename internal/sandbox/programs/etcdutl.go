@@ -1,0 +1,31 @@
+package programs
+
+import (
+	"context"
+	_ "embed"
+	"io"
+	"path/filepath"
+	"time"
+)
+
+// Where they can be, these are the versions of Kubernetes' pins, so that Go's build cache serves both.
+var (
+	//go:embed pins/etcdutl/go.mod.txt
+	etcdutlGoMod string
+	//go:embed pins/etcdutl/go.sum.txt
+	etcdutlGoSum string
+)
+
+// EnsureEtcdutl returns the path of etcd's tool for restoring snapshots in the user's
+// cache, and first builds it if it is not there. Progress may be nil.
+func EnsureEtcdutl(ctx context.Context, progress io.Writer) (string, error) {
+	etcdutl := program{"etcdutl", "go.etcd.io/etcd/etcdutl/v3", 60 * time.Second}
+	dir, err := suite{
+		title: "etcdutl", disk: "1 GiB", programs: []program{etcdutl},
+		files: []moduleFile{{"go.mod", etcdutlGoMod}, {"go.sum", etcdutlGoSum}},
+	}.ensure(ctx, progress)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, etcdutl.name), nil
+}
