@@ -5,6 +5,9 @@ const (
 	// hub, and Atoll's ServiceAccount in each member.
 	SystemNamespace = "atoll-system"
 
+	// ManagerLease is the name of the Lease, in that namespace, that the leading manager holds.
+	ManagerLease = "atoll-manager"
+
 	// KubeconfigKey is the key under which a member's Secret holds its kubeconfig.
 	KubeconfigKey = "kubeconfig"
 

@@ -240,6 +240,9 @@ func (p RebalancePhase) Acting() bool {
 	return p == RebalanceShrinking || p == RebalanceGrowing || p == RebalanceRollingBack || p == RebalanceUndoing
 }
 
+// Begun reports whether a plan in the phase has made a start, and has yet to end.
+func (p RebalancePhase) Begun() bool { return p == RebalanceObserving || p.Acting() }
+
 // Open reports whether a plan in the phase has yet to end.
 func (p RebalancePhase) Open() bool {
 	return p == "" || p == RebalanceProposed || p == RebalanceObserving || p.Acting()

@@ -207,7 +207,7 @@ func (a *adopter) sourceOf(copies []memberCopy) (v1alpha1.ObjectReference, error
 func (a *adopter) checkStamp(c memberCopy, source v1alpha1.ObjectReference) error {
 	switch stamp := render.StampOn(c); {
 	case stamp.Hub != "" && stamp.Hub != a.hubID:
-		return blocked("%s in %s is delivered by another hub (%s): if that hub has let go of it, remove its label %s",
+		return blocked("%s in %s is delivered by another hub (%s): if that hub is lost, see `atoll recover --help`; if it has let go of it, remove its label %s",
 			referenceTo(c.Unstructured), c.cluster, stamp.Hub, v1alpha1.HubLabel)
 	case stamp.Hub != "" && stamp.Binding != render.BindingKey(source):
 		return blocked("%s in %s belongs to the binding %s, not to that of %s: name that binding's source instead",

@@ -86,12 +86,13 @@ func unready(b *v1alpha1.ResourceBinding) (cause string, _ error) {
 	delivered := b.Spec.Whole && len(b.Status.Clusters) > 0 && !slices.ContainsFunc(b.Status.Clusters, func(c v1alpha1.CopyStatus) bool {
 		return c.State != v1alpha1.CopyProgressing && c.State != v1alpha1.CopyReady
 	})
+	follows, _ := Follows(b)
 	switch {
 	case ready == nil || b.Status.ObservedGeneration != b.Generation:
 		return "the manager has not reported on it", nil
 	case ready.Status == metav1.ConditionTrue, delivered && ready.Reason == v1alpha1.ReasonProgressing, b.Spec.Finished != nil:
 		return "", nil
-	case ready.Reason != string(v1alpha1.CopyHeld) && !b.Spec.Released && meta.IsStatusConditionTrue(b.Status.Conditions, v1alpha1.ConditionStalled):
+	case ready.Reason != string(v1alpha1.CopyHeld) && !follows && !b.Spec.Released && meta.IsStatusConditionTrue(b.Status.Conditions, v1alpha1.ConditionStalled):
 		return "", blocked("%s is on the hub, but has stalled: %s: %s", b.Spec.Source, ready.Reason, ready.Message)
 	}
 	return ready.Reason + ": " + ready.Message, nil

@@ -50,7 +50,7 @@ func (a *adopter) planCompanions(ctx context.Context, kind interpreter.Interpret
 
 // planCompanion also returns what the companion depends on in turn.
 func (a *adopter) planCompanion(ctx context.Context, copies []memberCopy) (step, []v1alpha1.ObjectReference, error) {
-	kind, err := a.interpreterOf(ctx, copies[0].GroupVersionKind())
+	kind, err := InterpreterOf(ctx, a.hub, copies[0].GroupVersionKind())
 	if err != nil {
 		return step{}, nil, err
 	}

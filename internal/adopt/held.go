@@ -3,15 +3,18 @@ package adopt
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/cli/fleet"
+	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/interpreter"
 	"github.com/atoll-fleet/atoll/internal/override"
 	"github.com/atoll-fleet/atoll/internal/placement"
@@ -27,6 +30,21 @@ type hold struct {
 	copies  []heldCopy
 	// running is what members run, and decided what the hub would have them run.
 	running, decided placement.Shares
+	// follows is set if a recovery has the binding record what runs. moves then says how a decision would differ, if it would.
+	follows bool
+	moves   string
+}
+
+// Follows reports whether a recovery has a binding record what the members run, and how a decision would differ from that.
+func Follows(binding *v1alpha1.ResourceBinding) (follows bool, moves string) {
+	switch scheduled := meta.FindStatusCondition(binding.Status.Conditions, v1alpha1.ConditionScheduled); {
+	case scheduled == nil:
+		return false, ""
+	case scheduled.Reason == v1alpha1.ReasonDiffersFromMembers:
+		return true, scheduled.Message
+	default:
+		return scheduled.Reason == v1alpha1.ReasonRecovering, ""
+	}
 }
 
 // A heldCopy is one of the binding's copies, and what resuming would do to it.
@@ -47,10 +65,11 @@ func (a *adopter) isNewer(c memberCopy, binding *v1alpha1.ResourceBinding) bool 
 func (a *adopter) inspect(ctx context.Context, binding *v1alpha1.ResourceBinding) (h *hold, err error) {
 	spec := &binding.Spec
 	h = &hold{binding: binding, running: placement.Shares{}, decided: placement.Shares{}}
+	h.follows, h.moves = Follows(binding)
 	if h.source, err = get(ctx, a.hub, spec.Source); err != nil || h.source == nil && !h.removes() {
 		return nil, orBlocked(err, "the hub has a binding for %s, but not the object: apply it first", spec.Source)
 	}
-	if h.kind, err = a.interpreterOf(ctx, spec.Target.GroupVersionKind()); err != nil {
+	if h.kind, err = InterpreterOf(ctx, a.hub, spec.Target.GroupVersionKind()); err != nil {
 		return nil, err
 	}
 	if !h.removes() {
@@ -86,41 +105,51 @@ func (a *adopter) examine(ctx context.Context, h *hold, c memberCopy) error {
 		h.running[c.cluster] = count
 	}
 	held := heldCopy{memberCopy: c, newer: a.isNewer(c, h.binding)}
-	if held.newer && !h.removes() {
-		delivered, err := a.rehearse(ctx, h, h.source, c)
+	if held.newer && !h.removes() && h.binding.Spec.Finished == nil { // What has finished is never written again.
+		delivered, count, err := a.rehearse(ctx, h, h.source, c)
 		if err != nil {
 			return err
 		}
 		held.changes = differences(delivered, live)
+		// A binding that follows has the share that runs, so only an override can make these differ.
+		if h.follows && count != countOf(needs) && h.binding.Spec.ReplicaOwner != v1alpha1.ReplicasByMember {
+			held.changes = append(held.changes, difference{"replicas", fmt.Sprint(count), fmt.Sprint(countOf(needs))})
+		}
 	}
 	h.copies = append(h.copies, held)
 	return nil
 }
 
 // rehearse returns the manifest that a copy would have once a source is delivered over
-// it, without its replica count. Only the member can say, since it alone knows its defaults.
-func (a *adopter) rehearse(ctx context.Context, h *hold, source *unstructured.Unstructured, c memberCopy) (*unstructured.Unstructured, error) {
+// it, and apart from that its replica count. Only the member can say, since it alone knows its defaults.
+func (a *adopter) rehearse(ctx context.Context, h *hold, source *unstructured.Unstructured, c memberCopy) (*unstructured.Unstructured, int32, error) {
 	manifestOf := h.kind.Manifest
 	if fleet.IsWorkload(h.binding.Spec.Source) {
 		manifestOf = deploymentOf
 	}
-	work, err := manifestOf(source)
+	object, err := manifestOf(source)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	if work, err = override.Apply(work, h.rules, fleet.Describe(a.fleet.Cluster(c.cluster))); err != nil {
-		return nil, err
+	frozen, err := render.NewManifest(object, h.rules...)
+	if err != nil {
+		return nil, 0, err
 	}
-	if work, err = h.kind.Retain(work, c.Unstructured); err != nil {
-		return nil, err
+	rendered, err := render.For(frozen, h.kind, &h.binding.Spec, fleet.Describe(a.fleet.Cluster(c.cluster)))
+	if err != nil {
+		return nil, 0, err
+	}
+	work, err := h.kind.Retain(rendered.Object, c.Unstructured)
+	if err != nil {
+		return nil, 0, err
 	}
 	// If the change is to a field that cannot change, the work itself has to show it.
 	err = a.members[c.cluster].Apply(ctx, client.ApplyConfigurationFromUnstructured(work), client.FieldOwner(v1alpha1.FieldManager), client.ForceOwnership, client.DryRunAll)
 	if err != nil && !apierrors.IsInvalid(err) {
-		return nil, fmt.Errorf("try the hub's spec: %w", err)
+		return nil, 0, fmt.Errorf("try the hub's spec: %w", err)
 	}
-	manifest, _, err := unscaled(h.kind, work)
-	return manifest, err
+	manifest, needs, err := unscaled(h.kind, work)
+	return manifest, countOf(needs), err
 }
 
 // removes reports whether the source has been deleted, so that resuming would delete the copies.
@@ -134,21 +163,40 @@ func (h *hold) rewrites() bool {
 // rescales reports whether resuming would change how many replicas the fleet runs.
 func (h *hold) rescales() bool {
 	spec := &h.binding.Spec
-	return !spec.Whole && spec.ReplicaOwner != v1alpha1.ReplicasByMember && h.running.Total() != h.decided.Total()
+	switch {
+	case spec.Whole || spec.ReplicaOwner == v1alpha1.ReplicasByMember:
+		return false
+	case h.follows:
+		return h.moves != "" && decision.SharesOf(spec).Total() != int64(spec.Replicas)
+	}
+	return h.running.Total() != h.decided.Total()
 }
+
+// differs reports whether resuming would change anything that runs.
+func (h *hold) differs() bool { return h.rewrites() || h.rescales() || h.moves != "" }
 
 func (h *hold) explain() (lines []string) {
 	source := h.binding.Spec.Source
-	for _, c := range h.copies {
-		if len(c.changes) > 0 {
-			lines = append(lines, fmt.Sprintf("%s differs from its copy in %s:", source, c.cluster))
-		}
-		for _, d := range c.changes {
+	rest := slices.DeleteFunc(slices.Clone(h.copies), func(c heldCopy) bool { return len(c.changes) == 0 })
+	for len(rest) > 0 {
+		changes := rest[0].changes
+		var alike []string
+		rest = slices.DeleteFunc(rest, func(c heldCopy) bool {
+			same := slices.Equal(c.changes, changes)
+			if same {
+				alike = append(alike, c.cluster)
+			}
+			return same
+		})
+		lines = append(lines, fmt.Sprintf("%s differs from its copy in %s:", source, join(alike)))
+		for _, d := range changes {
 			lines = append(lines, fmt.Sprintf("  %s: %s on the hub, %s in the member", d.path, d.left, d.right))
 		}
 	}
-	if spec := &h.binding.Spec; !spec.Whole && spec.ReplicaOwner != v1alpha1.ReplicasByMember && describe(h.running) != describe(h.decided) {
-		lines = append(lines, fmt.Sprintf("%s has the replicas [%s] on the hub, and [%s] in the members", source, describe(h.decided), describe(h.running)))
+	if spec := &h.binding.Spec; h.moves != "" {
+		lines = append(lines, fmt.Sprintf("%s: %s", source, h.moves))
+	} else if !h.follows && !spec.Whole && spec.ReplicaOwner != v1alpha1.ReplicasByMember && !maps.Equal(h.running, h.decided) {
+		lines = append(lines, fmt.Sprintf("%s has the replicas [%s] on the hub, and [%s] in the members", source, h.decided, h.running))
 	}
 	return lines
 }

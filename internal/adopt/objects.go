@@ -40,10 +40,10 @@ func isSecret(ref v1alpha1.ObjectReference) bool {
 
 func join(names []string) string { return strings.Join(names, ", ") }
 
-// interpreterOf understands a kind as the manager does.
-func (a *adopter) interpreterOf(ctx context.Context, kind schema.GroupVersionKind) (interpreter.Interpreter, error) {
+// InterpreterOf understands a kind as the hub's manager does.
+func InterpreterOf(ctx context.Context, hub client.Client, kind schema.GroupVersionKind) (interpreter.Interpreter, error) {
 	var written v1alpha1.ResourceInterpreterList
-	if err := a.hub.List(ctx, &written); err != nil {
+	if err := hub.List(ctx, &written); err != nil {
 		return nil, fmt.Errorf("list the hub's interpreters: %w", err)
 	}
 	all := make([]*v1alpha1.ResourceInterpreter, len(written.Items))
@@ -51,12 +51,12 @@ func (a *adopter) interpreterOf(ctx context.Context, kind schema.GroupVersionKin
 		all[i] = &written.Items[i]
 	}
 	var crd apiextensionsv1.CustomResourceDefinition
-	if !a.hub.Scheme().Recognizes(kind) {
-		mapping, err := a.hub.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+	if !hub.Scheme().Recognizes(kind) {
+		mapping, err := hub.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
 		if err != nil {
 			return nil, err
 		}
-		if err := a.hub.Get(ctx, client.ObjectKey{Name: mapping.Resource.GroupResource().String()}, &crd); client.IgnoreNotFound(err) != nil {
+		if err := hub.Get(ctx, client.ObjectKey{Name: mapping.Resource.GroupResource().String()}, &crd); client.IgnoreNotFound(err) != nil {
 			return nil, err
 		}
 	}

@@ -1,7 +1,6 @@
 package adopt
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -39,7 +38,7 @@ func (a *adopter) reproduce(source v1alpha1.ObjectReference, needs interpreter.N
 	}
 	return v1alpha1.Placement{}, 0, blocked(
 		"the scheduler would turn %s into %s, since it fills no cluster past %d%% while another has room: free some room, or give each cluster the same count",
-		describe(shares), describe(outcome.Shares), placement.ComfortablePercent)
+		shares, outcome.Shares, placement.ComfortablePercent)
 }
 
 func obstacle(reason placement.Reason, source v1alpha1.ObjectReference) string {
@@ -117,12 +116,4 @@ func comfortable(status v1alpha1.ClusterRegistrationStatus, requests corev1.Reso
 		}
 	}
 	return int32(max(0, count))
-}
-
-func describe(shares placement.Shares) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(shares)) {
-		parts = append(parts, fmt.Sprintf("%s=%d", name, shares[name]))
-	}
-	return join(parts)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/interpreter"
 	"github.com/atoll-fleet/atoll/internal/override"
 	"github.com/atoll-fleet/atoll/internal/placement"
+	"github.com/atoll-fleet/atoll/internal/render"
 )
 
 // A plan is what the hub is to have, in the order in which it is made.
@@ -24,6 +25,8 @@ type plan struct {
 	source            step
 	shares            placement.Shares
 	whole             bool
+	// claimed is set for a stray that a recovery holds.
+	claimed bool
 }
 
 // A step is one object on the hub.
@@ -44,7 +47,7 @@ func (p *plan) steps() (steps []step) {
 }
 
 func (a *adopter) plan(ctx context.Context, source v1alpha1.ObjectReference, copies []memberCopy) (*plan, error) {
-	kind, err := a.interpreterOf(ctx, a.target.GroupVersionKind())
+	kind, err := InterpreterOf(ctx, a.hub, a.target.GroupVersionKind())
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +55,7 @@ func (a *adopter) plan(ctx context.Context, source v1alpha1.ObjectReference, cop
 	if err != nil {
 		return nil, fmt.Errorf("%s in %s: %w", a.target, copies[0].cluster, err)
 	}
-	p := &plan{whole: needs.Division != interpreter.Divisible}
+	p := &plan{whole: needs.Division != interpreter.Divisible, claimed: render.StampOn(copies[0]).RecoveredFrom != ""}
 	if p.shares, err = a.count(kind, copies); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +14,9 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/cli/fleet"
+	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/override"
+	"github.com/atoll-fleet/atoll/internal/render"
 )
 
 // resume ends the hold on a binding, and on those of its companions.
@@ -24,7 +27,7 @@ func (a *adopter) resume(ctx context.Context, binding *v1alpha1.ResourceBinding)
 	}
 	updates := map[*hold]*unstructured.Unstructured{}
 	for _, h := range holds {
-		switch differs := h.rewrites() || h.rescales(); {
+		switch differs := h.differs(); {
 		case h.removes() && a.From != FromHub:
 			return blocked("%s has been deleted from the hub, so resuming would delete its copies: choose --from-hub for that", h.binding.Spec.Source)
 		case differs && a.From == Undecided:
@@ -91,7 +94,7 @@ func (a *adopter) caughtUp(ctx context.Context, h *hold) (updated *unstructured.
 	rules, _ := a.fleet.PlacementOf(h.binding)
 	updated = h.source
 	if h.rewrites() {
-		if rules.Rollout != nil {
+		if rules.Rollout != nil && !h.follows {
 			return nil, blocked("%s has stages, so the later ones would go back to the hub's revision for a time: "+
 				"remove rollout from its placement until it is resumed", h.binding.Spec.Source)
 		}
@@ -103,8 +106,11 @@ func (a *adopter) caughtUp(ctx context.Context, h *hold) (updated *unstructured.
 		return updated, nil
 	}
 	replicas := int64(h.binding.Spec.Replicas) + h.running.Total() - h.decided.Total()
-	if rules.PlacementStrategy == v1alpha1.Duplicate {
+	switch {
+	case rules.PlacementStrategy == v1alpha1.Duplicate:
 		replicas = int64(h.running[a.Clusters[0]])
+	case h.follows:
+		replicas = decision.SharesOf(&h.binding.Spec).Total()
 	}
 	if !fleet.IsWorkload(h.binding.Spec.Source) {
 		return h.kind.Revise(updated, int32(max(0, replicas)))
@@ -122,6 +128,9 @@ func (a *adopter) rewritten(ctx context.Context, h *hold) (*unstructured.Unstruc
 		return nil, blocked("%s has nothing newer of %s to take, but %s has: name that cluster first", a.Clusters[0], source, other.cluster)
 	}
 	model := h.copies[i].memberCopy
+	if inMidStep(model) {
+		return nil, blocked("the rebalancer has paused %s in %s, in a step that it never ended: let the copy roll out, with --from-hub", source, model.cluster)
+	}
 	live, _, err := unscaled(h.kind, model.Unstructured)
 	if err != nil {
 		return nil, err
@@ -133,11 +142,16 @@ func (a *adopter) rewritten(ctx context.Context, h *hold) (*unstructured.Unstruc
 	if fleet.IsWorkload(source) {
 		return a.rewrittenWorkload(ctx, h, model, live)
 	}
-	delivered, err := a.rehearse(ctx, h, h.source, model)
+	delivered, _, err := a.rehearse(ctx, h, h.source, model)
 	if err != nil {
 		return nil, err
 	}
 	return withChanges(h.source, delivered, live)
+}
+
+func inMidStep(c memberCopy) bool {
+	var adjustment v1alpha1.Adjustment
+	return json.Unmarshal([]byte(c.GetAnnotations()[v1alpha1.AdjustmentAnnotation]), &adjustment) == nil && adjustment.Held
 }
 
 // rewrittenWorkload keeps the short form where that says all.
@@ -147,7 +161,7 @@ func (a *adopter) rewrittenWorkload(ctx context.Context, h *hold, model memberCo
 		if err != nil {
 			return nil, err
 		}
-		delivered, err := a.rehearse(ctx, h, short, model)
+		delivered, _, err := a.rehearse(ctx, h, short, model)
 		if err != nil || len(differences(delivered, live)) == 0 {
 			return short, err
 		}
@@ -200,8 +214,11 @@ func (a *adopter) awaitDecision(ctx context.Context, h *hold) error {
 		return nil
 	}
 	return a.awaitBinding(ctx, h.binding.Spec.Source, func(b *v1alpha1.ResourceBinding) (string, error) {
-		if b.Spec.Lags(h.source.GetGeneration()) {
+		switch _, moves := Follows(b); {
+		case b.Spec.Lags(h.source.GetGeneration()) || h.follows && b.Status.ObservedGeneration != b.Generation:
 			return "the manager has not decided on its present spec", nil
+		case moves != "" && a.From != FromHub:
+			return "", blocked("%s stays held, since %s: make its placement allow what runs, or choose --from-hub", b.Spec.Source, moves)
 		}
 		return "", nil
 	})
@@ -218,8 +235,7 @@ func (a *adopter) lift(ctx context.Context, h *hold) error {
 			if !c.newer || strings.HasPrefix(h.binding.Status.HeldBy, c.cluster+"/") != onRecord {
 				continue
 			}
-			patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:null}}}`, c.GetUID(), v1alpha1.GenerationAnnotation)
-			if err := a.members[c.cluster].Patch(ctx, c.Unstructured, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(fieldManager)); err != nil {
+			if err := a.members[c.cluster].Patch(ctx, c.Unstructured, lifting(c.memberCopy, h.binding), client.FieldOwner(fieldManager)); err != nil {
 				return fmt.Errorf("%s: edit the stamp of %s: %w", c.cluster, h.binding.Spec.Target, err)
 			}
 			if err := a.say("%s in %s no longer holds delivery", h.binding.Spec.Target, c.cluster); err != nil {
@@ -228,4 +244,13 @@ func (a *adopter) lift(ctx context.Context, h *hold) error {
 		}
 	}
 	return nil
+}
+
+func lifting(c memberCopy, binding *v1alpha1.ResourceBinding) client.Patch {
+	annotations := fmt.Sprintf(`%q:null,%q:null`, v1alpha1.GenerationAnnotation, v1alpha1.RecoveredFromAnnotation)
+	if render.StampOn(c).RecoveredFrom != "" {
+		// Without the UID a Job would pass for an earlier run of its name, and with the digest the next write for a repair.
+		annotations += fmt.Sprintf(`,%q:%q,%q:null`, v1alpha1.BindingUIDAnnotation, binding.UID, v1alpha1.DigestAnnotation)
+	}
+	return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%s}}}`, c.GetUID(), annotations))
 }

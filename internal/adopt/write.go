@@ -85,13 +85,16 @@ func (a *adopter) carryOut(ctx context.Context, p *plan) error {
 	if err := a.checkShares(ctx, source, p.shares); err != nil {
 		return err
 	}
+	if p.claimed {
+		return a.say("%s is on the hub, and `atoll recover finish` resumes its delivery", source)
+	}
 	if err := a.awaitReady(ctx, sources...); err != nil {
 		return err
 	}
 	if p.whole {
 		return a.say("%s adopted in %s", source, join(a.Clusters))
 	}
-	return a.say("%s adopted: %s", source, describe(p.shares))
+	return a.say("%s adopted: %s", source, p.shares)
 }
 
 func (a *adopter) create(ctx context.Context, s step) error {
@@ -137,5 +140,5 @@ func (a *adopter) checkShares(ctx context.Context, source v1alpha1.ObjectReferen
 	if err != nil || maps.Equal(got, want) {
 		return err
 	}
-	return blocked("%s is on the hub, but the scheduler decided on [%s] and not on [%s]: `atoll status` says why", source, describe(got), describe(want))
+	return blocked("%s is on the hub, but the scheduler decided on [%s] and not on [%s]: `atoll status` says why", source, got, want)
 }

@@ -114,19 +114,24 @@ func (r *Ruling) revisitAt(t time.Time) {
 	}
 }
 
-// Rule decides on a live demand, and charges the decision. Until the next ruling
-// it also stays charged for the binding as it is, since the write may fail.
-func (a *Arbiter) Rule(key types.NamespacedName, demand *source.Demand, binding *v1alpha1.ResourceBinding, now time.Time) *Ruling {
+// newRuling begins with the binding's spec, and what a demand says even if it is invalid.
+func newRuling(key types.NamespacedName, demand *source.Demand, binding *v1alpha1.ResourceBinding, now time.Time) *Ruling {
 	r := &Ruling{Key: key, Demand: demand, Binding: binding, now: now}
 	if binding != nil {
 		r.Spec = binding.Spec
 	}
-	previous := r.Spec
 	r.Spec.Source, r.Spec.SourceUID, r.Spec.Target = demand.Source, demand.Object.GetUID(), demand.Target
 	r.Spec.SourceGeneration = demand.Object.GetGeneration()
 	r.Spec.Policy, r.Spec.Handling, r.Spec.Released = demand.Policy, demand.Handling, false
 	r.Spec.Suspended = demand.Suspend.DeliverySuspension
+	return r
+}
 
+// Rule decides on a live demand, and charges the decision. Until the next ruling
+// it also stays charged for the binding as it is, since the write may fail.
+func (a *Arbiter) Rule(key types.NamespacedName, demand *source.Demand, binding *v1alpha1.ResourceBinding, now time.Time) *Ruling {
+	r := newRuling(key, demand, binding, now)
+	previous := r.Spec
 	priority, known := a.Priority(demand, binding)
 	var classless decision.Wait
 	if !known {

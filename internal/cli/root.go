@@ -23,6 +23,7 @@ const (
 	exitFailed      = 1
 	exitUsage       = 2
 	exitUnfinished  = 3
+	exitUnknown     = 4
 	exitInterrupted = 130
 
 	exitDiffers    = 1
@@ -34,6 +35,9 @@ type usageError struct{ error }
 
 // unfinishedError says that all worked, but the fleet's state stands in the way.
 type unfinishedError struct{ error }
+
+// unknownError says that nothing was found wrong, but not all could be checked.
+type unknownError struct{ error }
 
 // diffError is the failure of a command whose exit codes are those of kubectl diff, and errDiffers its finding.
 type diffError struct{ error }
@@ -73,6 +77,8 @@ func RunAs(ctx context.Context, program string, args []string, streams genericio
 		return exitUsage
 	case errors.As(err, new(unfinishedError)):
 		return exitUnfinished
+	case errors.As(err, new(unknownError)):
+		return exitUnknown
 	case errors.As(err, new(diffError)):
 		return exitDiffFailed
 	default:
@@ -104,6 +110,7 @@ once: Atoll places it, and keeps it running when a cluster dies.`,
 		newCapacityCommand(streams),
 		newCordonCommand(streams),
 		newDashboardCommand(streams),
+		newDoctorCommand(streams),
 		newDrainCommand(streams),
 		newExplainCommand(streams),
 		newGetCommand(streams),
@@ -117,6 +124,7 @@ once: Atoll places it, and keeps it running when a cluster dies.`,
 		newOperatorCommand(streams),
 		newPlanCommand(streams),
 		newRebalanceCommand(streams),
+		newRecoverCommand(streams),
 		newResumeCommand(streams),
 		newRolloutCommand(streams),
 		newSandboxCommand(streams),

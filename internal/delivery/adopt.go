@@ -29,7 +29,7 @@ func (j *job) refuseAdoption(ctx context.Context, want wanted, found *members.Co
 	case stamp.Hub == j.hub.ID:
 		return conflict("belongs to the binding "+stamp.Binding.String(), remedy)
 	case stamp.Hub != "":
-		return conflict("belongs to another hub", remedy)
+		return conflict("belongs to another hub", remedy+"; if that hub is lost, see `atoll recover --help`")
 	case found.UID == spec.SourceUID:
 		// The member is the hub. Writing here would overwrite the source, and a later removal delete it.
 		r := j.observe(found)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -100,6 +101,7 @@ func NewDispatcher(h *hub.Hub, fleet *members.Fleet, known *kinds.Registry, stor
 		}
 	})
 	h.PriorityClasses.OnChange(func(_, _ *schedulingv1.PriorityClass) { d.startOver() })
+	h.Recovery.OnChange(func(_, _ *corev1.ConfigMap) { d.startOver() })
 	fleet.OnCopy(d.copyChanged)
 	fleet.OnChange(func(string) { d.startOver() })
 	known.OnChange(func(schema.GroupKind) { d.startOver() })

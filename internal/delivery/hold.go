@@ -20,10 +20,11 @@ func (d *Dispatcher) stampOf(binding *v1alpha1.ResourceBinding) render.Stamp {
 // delivering what it remembers would roll the fleet back.
 func (j *job) held(ctx context.Context) (result, bool) {
 	heldBy := j.newerStamp()
-	if heldBy == "" {
+	recovering, paused := j.hub.Recovering()
+	if heldBy == "" && !paused {
 		return result{}, false
 	}
-	if heldBy != j.binding.Status.HeldBy {
+	if heldBy != "" && heldBy != j.binding.Status.HeldBy {
 		// A cache that is behind the last leader's writes looks just the same.
 		live := &v1alpha1.ResourceBinding{}
 		if err := j.hub.Client.Get(ctx, j.key, live); err != nil || live.UID != j.binding.UID || live.Generation != j.binding.Generation {
@@ -32,9 +33,14 @@ func (j *job) held(ctx context.Context) (result, bool) {
 	}
 	cluster, _, _ := strings.Cut(heldBy, "/")
 	source := j.binding.Spec.Source
-	r := outcome(v1alpha1.CopyHeld, fmt.Sprintf(
+	cause := fmt.Sprintf(
 		"the copy in %s is newer than the hub's record, as after a restore from backup, so nothing is delivered or deleted: "+
-			"bring the hub's spec up to date, then run `atoll adopt %s/%s --cluster %[1]s`", cluster, strings.ToLower(source.Kind), source.Name), 0)
+			"bring the hub's spec up to date, then run `atoll adopt %s/%s --cluster %[1]s`", cluster, strings.ToLower(source.Kind), source.Name)
+	if recovering {
+		j.notes.delivered = "" // What a recovery does to the stamp is no drift.
+		cause = "the hub is recovering, so nothing is delivered or deleted: run `atoll recover finish` once its members and manifests are back"
+	}
+	r := outcome(v1alpha1.CopyHeld, cause, 0)
 	r.HeldBy = heldBy
 	found, _ := j.copies.Get(j.binding.Spec.Target, "")
 	return j.withStatus(r, found), true

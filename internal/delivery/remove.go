@@ -73,6 +73,8 @@ func (j *job) delete(ctx context.Context, copies *members.Copies, target v1alpha
 			return false, err
 		case found == nil || !stamp.Owns(found.Stamp) || stamp.Before(found.Stamp):
 			return true, nil
+		case j.binding != nil && found.Stamp.UID == j.binding.UID && stamp.UID != j.binding.UID:
+			return true, nil // A later binding has taken it up.
 		case found.Deleting:
 			return false, nil
 		}
@@ -92,6 +94,9 @@ func (j *job) delete(ctx context.Context, copies *members.Copies, target v1alpha
 // name left for the member. They share the binding's queue key, so none can race
 // with a delivery that claims the same copy.
 func (j *job) carryOutRemovals(ctx context.Context) (again time.Duration, err error) {
+	if j.hub.Paused() {
+		return 0, nil
+	}
 	for _, removal := range j.removals.get(post{j.key, j.cluster}) {
 		settled, failure := j.carryOut(ctx, removal.Spec)
 		if failure == nil && settled {

@@ -23,6 +23,12 @@ const memberTimeout = 10 * time.Second
 // errWrongMember is a mistake of the caller's, and so is never overridden.
 var errWrongMember = errors.New("the member's kubeconfig leads to another cluster")
 
+// ErrUnreachable says that a member gave no proper answer.
+var ErrUnreachable = errors.New("it is unreachable")
+
+// CredentialsError says that credentials are missing, rejected, or lead to another cluster.
+type CredentialsError struct{ error }
+
 // Reach returns credentials that have been seen to lead to a member: the given
 // ones, or if those are nil the ones that the hub stores. It stores none for a
 // member behind a tunnel, which is reached through its proxy, as the caller.
@@ -67,28 +73,33 @@ func reach(ctx context.Context, hub *rest.Config, registration *v1alpha1.Cluster
 	member, err := connect(ctx, config)
 	switch want := clusterID(registration); {
 	case apierrors.IsUnauthorized(err):
-		return cluster{}, fmt.Errorf("it rejects the credentials (401 Unauthorized from %s)", config.Host)
+		return cluster{}, CredentialsError{fmt.Errorf("it rejects the credentials (401 Unauthorized from %s)", config.Host)}
 	case apierrors.IsForbidden(err):
-		return cluster{}, fmt.Errorf("the credentials lack rights in it: %w", err)
+		return cluster{}, CredentialsError{fmt.Errorf("the credentials lack rights in it: %w", err)}
 	case err != nil:
-		return cluster{}, fmt.Errorf("it is unreachable: %w", err)
+		return cluster{}, fmt.Errorf("%w: %w", ErrUnreachable, err)
 	case want == "" || want == member.id:
 		return member, nil
 	case given != nil:
 		return cluster{}, fmt.Errorf("%w: %s has the ID %s, but %s has %s", errWrongMember, registration.Name, want, config.Host, member.id)
 	default:
-		return cluster{}, fmt.Errorf("the stored credentials lead to another cluster (ID %s, not %s)", member.id, want)
+		return cluster{}, CredentialsError{fmt.Errorf("the stored credentials lead to another cluster (ID %s, not %s)", member.id, want)}
 	}
+}
+
+// ByProxy returns the way to a member through the hub, as the caller.
+func ByProxy(hub *rest.Config, member string) *rest.Config {
+	config := rest.CopyConfig(hub)
+	config.Host, config.Timeout = strings.TrimRight(hub.Host, "/")+clusterv1alpha1.ProxyPath(member), memberTimeout
+	return config
 }
 
 func hubsWayTo(hub *rest.Config, member *v1alpha1.ClusterRegistration, secret *corev1.Secret) (*rest.Config, error) {
 	if member.Spec.Tunnel != nil {
-		config := rest.CopyConfig(hub)
-		config.Host, config.Timeout = strings.TrimRight(hub.Host, "/")+clusterv1alpha1.ProxyPath(member.Name), memberTimeout
-		return config, nil
+		return ByProxy(hub, member.Name), nil
 	}
 	if secret == nil {
-		return nil, fmt.Errorf("its credentials are missing: the hub has no Secret %s", secretKeyOf(member))
+		return nil, CredentialsError{fmt.Errorf("its credentials are missing: the hub has no Secret %s", secretKeyOf(member))}
 	}
 	config, err := readKubeconfig(secret.Data[v1alpha1.KubeconfigKey])
 	if err != nil {

@@ -42,13 +42,15 @@ type Hub struct {
 	PriorityClasses *Store[*schedulingv1.PriorityClass]
 	Quotas          *Store[*v1alpha1.FleetQuota]
 	Budgets         *Store[*policyv1.PodDisruptionBudget]
+	// Recovery holds at most the ConfigMap that Recovering reads.
+	Recovery *Store[*corev1.ConfigMap]
 
 	RebalancePolicies *Store[*v1alpha1.RebalancePolicy]
 	RebalancePlans    *Store[*v1alpha1.RebalancePlan]
 }
 
 // New returns a Hub whose stores are empty until Sync. informers must confine
-// Secrets to the system namespace.
+// Secrets and ConfigMaps to the system namespace.
 func New(ctx context.Context, config *rest.Config, live client.Client, untyped dynamic.Interface, informers cache.Informers, recorder events.EventRecorder) (*Hub, error) {
 	var system corev1.Namespace
 	if err := live.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, &system); err != nil {
@@ -73,6 +75,7 @@ func New(ctx context.Context, config *rest.Config, live client.Client, untyped d
 		PriorityClasses: NewStore[*schedulingv1.PriorityClass](),
 		Quotas:          NewStore[*v1alpha1.FleetQuota](),
 		Budgets:         NewStore[*policyv1.PodDisruptionBudget](),
+		Recovery:        NewStore[*corev1.ConfigMap](),
 
 		RebalancePolicies: NewStore[*v1alpha1.RebalancePolicy](),
 		RebalancePlans:    NewStore[*v1alpha1.RebalancePlan](),
@@ -82,6 +85,9 @@ func New(ctx context.Context, config *rest.Config, live client.Client, untyped d
 // Sync fills the stores. No controller runs before it has returned, since an
 // unfilled store looks like an empty hub.
 func (h *Hub) Sync(ctx context.Context) error {
+	if err := h.Recovery.Follow(ctx, h.Informers, &corev1.ConfigMap{}); err != nil {
+		return err
+	}
 	if err := h.Kubeconfigs.Follow(ctx, h.Informers, &corev1.Secret{}); err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func staticMapper() meta.RESTMapper {
 	add(meta.RESTScopeRoot, v1alpha1.GroupVersion, "RebalancePolicy", "RebalancePlan")
 	add(meta.RESTScopeNamespace, v1alpha1.GroupVersion, "GlobalWorkload", "ResourceBinding", "PropagationPolicy", v1alpha1.OverridePolicyKind)
 	add(meta.RESTScopeRoot, corev1.SchemeGroupVersion, "Namespace")
-	add(meta.RESTScopeNamespace, corev1.SchemeGroupVersion, "Secret", "ServiceAccount")
+	add(meta.RESTScopeNamespace, corev1.SchemeGroupVersion, "ConfigMap", "Secret", "ServiceAccount")
 	add(meta.RESTScopeNamespace, appsv1.SchemeGroupVersion, "Deployment")
 	add(meta.RESTScopeRoot, rbacv1.SchemeGroupVersion, "ClusterRole", "ClusterRoleBinding")
 	add(meta.RESTScopeNamespace, rbacv1.SchemeGroupVersion, "Role", "RoleBinding")

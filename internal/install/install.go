@@ -32,7 +32,7 @@ const (
 // roles, and returns once the hub serves every kind.
 // Applying the same version again changes nothing.
 func Apply(ctx context.Context, hub *rest.Config) error {
-	objects, err := manifests()
+	objects, err := Manifests()
 	if err != nil {
 		return fmt.Errorf("read the embedded manifests: %w", err)
 	}
@@ -56,7 +56,8 @@ func Apply(ctx context.Context, hub *rest.Config) error {
 	return awaitServed(ctx, hub, c, crds)
 }
 
-func manifests() ([]*unstructured.Unstructured, error) {
+// Manifests returns the objects that Apply installs, in order.
+func Manifests() ([]*unstructured.Unstructured, error) {
 	var objects []*unstructured.Unstructured
 	err := fs.WalkDir(deploy.Manifests, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

@@ -48,7 +48,7 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	fleet := members.NewFleet(ctx, h, ledger, tunnels, options.AllowedExecPlugins, registry)
 	catalog := source.NewCatalog(h, known, fleet, options.autoscalerKinds())
 	dispatcher := delivery.NewDispatcher(h, fleet, known, store, registry)
-	placer := scheduler.New(scheduler.Inputs{Hub: h, Catalog: catalog, Fleet: fleet, Ledger: ledger, Revisions: store, Copies: dispatcher.Board}, registry)
+	placer := scheduler.New(scheduler.Inputs{Hub: h, Catalog: catalog, Fleet: fleet, Ledger: ledger, Revisions: store, Copies: dispatcher.Board, Survey: dispatcher.Survey}, registry)
 	workloads := status.NewWorkloads(h, catalog, fleet, placer, dispatcher.Board)
 	clusters := status.NewClusters(h, fleet, ledger, dispatcher)
 	quotas := status.NewQuotas(h)

@@ -18,6 +18,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -39,7 +40,7 @@ import (
 )
 
 const (
-	leaseName     = "atoll-manager"
+	leaseName     = v1alpha1.ManagerLease
 	renewDeadline = 10 * time.Second
 	hubTimeout    = 10 * time.Second
 )
@@ -117,7 +118,12 @@ func serve(ctx context.Context, config *rest.Config, options Options, identity s
 		Logger: log,
 		Cache: cache.Options{
 			DefaultTransform: cache.TransformStripManagedFields(),
-			ByObject:         map[client.Object]cache.ByObject{&corev1.Secret{}: {Namespaces: map[string]cache.Config{v1alpha1.SystemNamespace: {}}}},
+			ByObject: map[client.Object]cache.ByObject{
+				&corev1.Secret{}: {Namespaces: map[string]cache.Config{v1alpha1.SystemNamespace: {}}},
+				&corev1.ConfigMap{}: {Namespaces: map[string]cache.Config{
+					v1alpha1.SystemNamespace: {FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, v1alpha1.RecoveryName)},
+				}},
+			},
 		},
 		Metrics:                             metricsOptions(options.MetricsAddress),
 		HealthProbeBindAddress:              options.HealthAddress,

@@ -5,7 +5,10 @@ package placement
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -90,6 +93,15 @@ func (s Shares) Total() (total int64) {
 		total += int64(replicas)
 	}
 	return total
+}
+
+// String lists the shares by name, as in "oslo=1, paris=3".
+func (s Shares) String() string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		parts = append(parts, fmt.Sprintf("%s=%d", name, s[name]))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Demand is one workload to place.

@@ -103,6 +103,9 @@ func (l *lane) follow(session *members.Session) {
 // turn looks after the plans. Whatever rests on usage is decided only on fresh evidence, which may be nil.
 func (l *lane) turn(ctx context.Context, fresh *evidence) (pause time.Duration, _ error) {
 	state, now := l.Fleet.State(l.name), time.Now()
+	if l.Hub.Paused() {
+		return shortestInterval, l.abandonBegun(ctx, now)
+	}
 	if state == nil || !state.Judged {
 		return longestInterval, nil
 	}
@@ -138,6 +141,18 @@ func (l *lane) turn(ctx context.Context, fresh *evidence) (pause time.Duration, 
 		return longestInterval, err
 	}
 	return time.Until(l.due), err
+}
+
+// abandonBegun ends the plans that a recovery finds under way. They may have ended long ago, and would issue their orders again.
+func (l *lane) abandonBegun(ctx context.Context, now time.Time) (err error) {
+	for _, plan := range l.plansIn(l.name) {
+		if plan.Status.Phase.Begun() {
+			c := l.courseOf(plan, now)
+			c.end(v1alpha1.RebalanceAbandoned, "the hub is recovering, so it is not known how far the plan had come")
+			err = errors.Join(err, c.save(ctx))
+		}
+	}
+	return err
 }
 
 func (l *lane) publish(o *outcome) {

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -69,12 +70,16 @@ func New(in Inputs, registry prometheus.Registerer) *Rebalancer {
 		r.members.Add(name)
 		r.reviewPolicies()
 	})
+	addAll := func() {
+		for _, state := range in.Fleet.States() {
+			r.members.Add(state.Name)
+		}
+	}
+	in.Hub.Recovery.OnChange(func(_, _ *corev1.ConfigMap) { addAll() })
 	in.Hub.RebalancePolicies.OnChange(func(before, after *v1alpha1.RebalancePolicy) {
 		r.policies.Add(cmp.Or(after, before).Name)
 		if before == nil || after == nil || before.Generation != after.Generation {
-			for _, state := range in.Fleet.States() {
-				r.members.Add(state.Name)
-			}
+			addAll()
 		}
 	})
 	in.Hub.RebalancePlans.OnChange(func(before, after *v1alpha1.RebalancePlan) {

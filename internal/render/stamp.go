@@ -21,6 +21,8 @@ type Stamp struct {
 	Created    time.Time
 	Generation int64
 	Digest     string
+	// RecoveredFrom is the hub that wrote a copy which a recovery has claimed. Put leaves it to the recovery.
+	RecoveredFrom string
 }
 
 // StampFor returns the stamp that a binding puts on its copies, less the digest.
@@ -41,6 +43,8 @@ func StampOn(object metav1.Object) Stamp {
 		Hub:    object.GetLabels()[v1alpha1.HubLabel],
 		UID:    types.UID(annotations[v1alpha1.BindingUIDAnnotation]),
 		Digest: annotations[v1alpha1.DigestAnnotation],
+
+		RecoveredFrom: annotations[v1alpha1.RecoveredFromAnnotation],
 	}
 	s.Binding.Namespace, s.Binding.Name, _ = strings.Cut(annotations[v1alpha1.BindingAnnotation], "/")
 	s.Created, _ = time.Parse(time.RFC3339, annotations[v1alpha1.BindingCreatedAnnotation])
@@ -76,16 +80,25 @@ func (s Stamp) Wrote(other Stamp) bool {
 }
 
 // Before reports whether the other stamp comes from a later state of the hub
-// than this one. A stamp without a generation is later than none.
+// than this one. A stamp without a generation is later than none, and one that a
+// recovery has claimed may be later than any.
 func (s Stamp) Before(other Stamp) bool {
+	if other.RecoveredFrom != "" {
+		return true
+	}
 	if s.UID == other.UID {
 		return s.Generation < other.Generation
 	}
 	return other.Generation > 0 && s.Created.Before(other.Created)
 }
 
-// ID identifies the binding and generation that the stamp names.
-func (s Stamp) ID() string { return fmt.Sprintf("%s/%d", s.UID, s.Generation) }
+// ID identifies the binding and generation that the stamp names. A recovery's claim stands in for the latter.
+func (s Stamp) ID() string {
+	if s.RecoveredFrom != "" {
+		return fmt.Sprintf("%s/claimed", s.UID)
+	}
+	return fmt.Sprintf("%s/%d", s.UID, s.Generation)
+}
 
 func merged(base, overlay map[string]string) map[string]string {
 	out := make(map[string]string, len(base)+len(overlay))

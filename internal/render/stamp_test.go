@@ -51,6 +51,7 @@ func TestComparingStamps(t *testing.T) {
 		"an earlier binding":     {func(s *Stamp) { s.UID, s.Generation, s.Created = "uid-0", 99, s.Created.Add(-time.Second) }, true, false},
 		"a later binding":        {func(s *Stamp) { s.UID, s.Generation, s.Created = "uid-2", 1, s.Created.Add(time.Second) }, true, true},
 		"a later one, cut short": {func(s *Stamp) { s.UID, s.Generation, s.Created = "uid-2", 0, s.Created.Add(time.Second) }, true, false},
+		"one that is claimed":    {func(s *Stamp) { s.Generation, s.RecoveredFrom = 0, "hub-0" }, true, true},
 		"another hub":            {func(s *Stamp) { s.Hub = "hub-2" }, false, false},
 		"another binding":        {func(s *Stamp) { s.Binding.Name = "db" }, false, false},
 		"no label":               {func(s *Stamp) { s.Hub = "" }, true, false},

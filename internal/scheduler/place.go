@@ -29,10 +29,11 @@ func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, bindi
 		}
 		s.Revisions.Offer(key, demand.Manifest, pinned)
 		if until := s.connecting(demand); now.Before(until) {
-			s.queue.park(key)
-			s.queue.addAt(key, until)
-			s.queue.unanswered(key, s.queue.currentChange)
+			s.postpone(key, until)
 			return nil
+		}
+		if commit, following := s.follow(key, demand, binding, now); following {
+			return commit
 		}
 	}
 	started := time.Now()
@@ -46,6 +47,12 @@ func (s *Scheduler) place(key types.NamespacedName, demand *source.Demand, bindi
 		s.queue.addAt(key, r.Revisit)
 	}
 	return s.commit(ruling{r, s.queue.currentChange})
+}
+
+func (s *Scheduler) postpone(key types.NamespacedName, until time.Time) {
+	s.queue.park(key)
+	s.queue.addAt(key, until)
+	s.queue.unanswered(key, s.queue.currentChange)
 }
 
 // connecting returns until when it is worth waiting for members that could take the

@@ -44,6 +44,8 @@ type Inputs struct {
 	Ledger    *capacity.Ledger
 	Revisions *revisions.Store
 	Copies    *delivery.Board
+	// Survey is as delivery.Dispatcher's.
+	Survey func(key types.NamespacedName, target v1alpha1.ObjectReference, manifest render.Manifest) delivery.Survey
 }
 
 // Scheduler is the only writer of bindings' specs.
@@ -95,6 +97,7 @@ func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 	})
 	in.Hub.Budgets.OnChange(func(_, _ *policyv1.PodDisruptionBudget) { s.queue.sweep() })
 	in.Hub.RebalancePlans.OnChange(func(before, after *v1alpha1.RebalancePlan) { s.queue.add(s.arbiter.Heed(before, after)...) })
+	s.heedRecovery()
 	return s
 }
 
