@@ -34,6 +34,7 @@ type ControlPlane struct {
 	// +kubebuilder:default={}
 	// +optional
 	Spec ControlPlaneSpec `json:"spec,omitzero"`
+	// +kubebuilder:default={observedGeneration: -1}
 	// +optional
 	Status ControlPlaneStatus `json:"status,omitzero"`
 }

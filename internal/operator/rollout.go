@@ -21,6 +21,9 @@ func (p *pass) rollOut(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if p.obstacle == nil && component.Risks(workload.found) {
+			p.obstacle = p.awaiting(component, observe(workload.found))
+		}
 		if p.obstacle == nil {
 			if err := p.note(p.advance(ctx, component, workload)); err != nil {
 				return err

@@ -250,6 +250,9 @@ func (w *worker) supervise(ctx context.Context, container corev1.Container, main
 var prober = &http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 
 func (w *worker) probe(ctx context.Context, container corev1.Container, probe *corev1.Probe) bool {
+	if probe == nil {
+		return true
+	}
 	url := strings.ToLower(string(probe.HTTPGet.Scheme)) + "://" + w.network.named(w.pod.Name, container, probe.HTTPGet.Port.StrVal) + probe.HTTPGet.Path
 	response, err := prober.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, url, nil)))
 	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK

@@ -121,3 +121,25 @@ func TestVersionsAreComparedAsNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyARenewalWaitsForEtcdsThirdMember(t *testing.T) {
+	renewed := newHub(t, "{}")
+	renewed.Secrets[renewed.SecretName(credentials.Holder(v1alpha1.ComponentEtcd))] = credentials.Files{"tls.crt": []byte("new")}
+	for name, c := range map[string]struct {
+		hub            blueprint.Hub
+		updated, ready int32
+		waits          bool
+	}{
+		"a renewal with one down":    {renewed, 3, 2, true},
+		"a renewal with all up":      {renewed, 3, 3, false},
+		"a renewal with no quorum":   {renewed, 3, 0, false},
+		"a renewal within a rollout": {renewed, 1, 2, false},
+		"a cure for the one down":    {newHub(t, "etcd: {resources: {limits: {memory: 4Gi}}}"), 3, 2, false},
+	} {
+		found := newHub(t, "{}").Components()[0].Workload.(*appsv1.StatefulSet)
+		found.Status.UpdatedReplicas, found.Status.ReadyReplicas = c.updated, c.ready
+		if got := c.hub.Components()[0].Risks(found); got != c.waits {
+			t.Errorf("%s waits: %t", name, got)
+		}
+	}
+}

@@ -52,6 +52,15 @@ func (h Hub) Components() []Component {
 	return components
 }
 
+// Risks reports whether a renewal would now cost etcd its quorum. Before Kubernetes 1.37, a
+// StatefulSet replaces its last pod although another is down. Other changes may be the cure.
+func (c Component) Risks(found Object) bool {
+	is, isSet := found.(*appsv1.StatefulSet)
+	wanted, wantsSet := c.Workload.(*appsv1.StatefulSet)
+	return c.Name == v1alpha1.ComponentEtcd && isSet && wantsSet && is.Status.UpdatedReplicas == 3 && is.Status.ReadyReplicas == 2 &&
+		is.Spec.Template.Annotations[secretsAnnotation] != wanted.Spec.Template.Annotations[secretsAnnotation]
+}
+
 // A program is what sets one component's pods apart from another's.
 type program struct {
 	name     v1alpha1.ComponentName
@@ -98,7 +107,7 @@ func (h Hub) template(p program) corev1.PodTemplateSpec {
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 		NodeSelector:              scheduling.NodeSelector,
-		Affinity:                  scheduling.Affinity,
+		Affinity:                  cmp.Or(scheduling.Affinity, h.apart(p.name, scheduling.TopologySpreadConstraints)),
 		Tolerations:               scheduling.Tolerations,
 		TopologySpreadConstraints: h.spread(p.name, scheduling.TopologySpreadConstraints),
 		PriorityClassName:         scheduling.PriorityClassName,
@@ -128,13 +137,23 @@ func confined(capabilities ...corev1.Capability) *corev1.SecurityContext {
 	}
 }
 
+// apart is the default way to spread pods. Constraints would not do: with one on zones, the
+// scheduler heeds none at all on nodes that have no zone.
+func (h Hub) apart(component v1alpha1.ComponentName, asked []corev1.TopologySpreadConstraint) *corev1.Affinity {
+	if len(asked) > 0 {
+		return nil
+	}
+	var terms []corev1.WeightedPodAffinityTerm
+	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
+		terms = append(terms, corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: corev1.PodAffinityTerm{
+			TopologyKey: key, LabelSelector: &metav1.LabelSelector{MatchLabels: h.selector(component)},
+		}})
+	}
+	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: terms}}
+}
+
 func (h Hub) spread(component v1alpha1.ComponentName, asked []corev1.TopologySpreadConstraint) []corev1.TopologySpreadConstraint {
 	constraints := slices.Clone(asked)
-	if len(asked) == 0 {
-		for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
-			constraints = append(constraints, corev1.TopologySpreadConstraint{TopologyKey: key, MaxSkew: 1, WhenUnsatisfiable: corev1.ScheduleAnyway})
-		}
-	}
 	for i := range constraints {
 		constraints[i].LabelSelector = cmp.Or(constraints[i].LabelSelector, &metav1.LabelSelector{MatchLabels: h.selector(component)})
 	}

@@ -38,6 +38,8 @@ func (h Hub) manager() Component {
 		},
 	}
 	probe(&p.main, corev1.URISchemeHTTP, "health", "/healthz", "/readyz")
+	// One that has lost the hub closes that port until it is back, and must not be killed for it.
+	p.main.StartupProbe, p.main.LivenessProbe = nil, nil
 	// Each image brings its own CRDs and roles, so the operator need not match its version, or reach the hub.
 	p.init = []corev1.Container{{Name: "install", Image: image, Args: []string{"install", kubeconfig}}}
 	p.mount(&p.init[0], "installer", h.SecretName(credentials.Installer), credentialsPath)
