@@ -67,10 +67,10 @@ func (s *Slow[T]) peek(basis string) (_ view.Answer[T], answered string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	overdue := time.Since(s.due)
+	if overdue > expiry {
+		s.answer = view.Answer[T]{Gap: view.Loading()}
+	}
 	if writes := s.hub.writes.Load(); !s.running && (basis != s.basis || writes != s.writes || overdue > 0) {
-		if overdue > expiry {
-			s.answer = view.Answer[T]{Gap: view.Loading()}
-		}
 		s.running, s.basis, s.writes = true, basis, writes
 		go s.start()
 	}

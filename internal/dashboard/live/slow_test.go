@@ -35,3 +35,21 @@ func TestSlowAnswersAreKeptOnlyWhileTheyHold(t *testing.T) {
 		expect("in the end", slow.Peek("c"), 5)
 	})
 }
+
+func TestSlowAnswerExpiresWhileTheNextHangs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		results := make(chan int, 1)
+		defer close(results)
+		results <- 1
+		slow := NewSlow(t.Context(), &Hub{changed: make(chan struct{})}, func(context.Context) (*int, error) { return new(<-results), nil })
+		slow.Peek("a")
+		time.Sleep(shortestRest + time.Second)
+		if answer := slow.Peek("a"); answer.Value == nil {
+			t.Errorf("when due: got %+v, want the first answer", answer.Gap)
+		}
+		time.Sleep(expiry)
+		if answer := slow.Peek("a"); answer.Value != nil {
+			t.Error("the first answer is still shown long past due")
+		}
+	})
+}

@@ -101,6 +101,9 @@ func (s *State) add(r *Row, ready bool, conditions []metav1.Condition) {
 		s.Shell.Waiting++
 	}
 	recent := r.Since == nil || s.now.Sub(r.Since.Time) < patience
+	if r.Since == nil && meta.FindStatusCondition(conditions, v1alpha1.ConditionReady) == nil {
+		recent = s.now.Sub(r.created) < patience // It has never been reported on.
+	}
 	soaking := r.Reason == v1alpha1.ReasonRollingOut && r.ReadyReplicas >= r.Replicas
 	switch {
 	case released:

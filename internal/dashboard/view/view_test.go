@@ -10,11 +10,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/cli/fleet"
+	"github.com/atoll-fleet/atoll/internal/snapshot"
 	"github.com/atoll-fleet/atoll/internal/whatif"
 )
 
@@ -60,6 +62,9 @@ func TestHeadlineNeverCallsTheUnknownWell(t *testing.T) {
 	}
 	stuck := one(v1alpha1.ReasonProgressing)
 	stuck[0].Status.Conditions[0].LastTransitionTime.Time = now.Add(-time.Hour)
+	unseen := func(age time.Duration) []*v1alpha1.GlobalWorkload {
+		return []*v1alpha1.GlobalWorkload{{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now.Add(-age))}}}
+	}
 	broken := fleet.Policy{}
 	broken.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse}}
 	for _, c := range []struct {
@@ -74,6 +79,8 @@ func TestHeadlineNeverCallsTheUnknownWell(t *testing.T) {
 		{fleet.Snapshot{Clusters: members{member("a", false, 0)}, Workloads: one("ClusterSilent")}, nil, "bad: 1 cluster is unhealthy, and 1 workload needs attention"},
 		{fleet.Snapshot{Workloads: one("Available"), Forbidden: []string{fleet.Clusters}}, nil, "good: All that you can see is well"},
 		{fleet.Snapshot{Clusters: up, Workloads: stuck}, nil, "bad: 1 workload needs attention"},
+		{fleet.Snapshot{Clusters: up, Workloads: unseen(time.Second)}, nil, "busy: Nothing is wrong, and 1 workload is changing"},
+		{fleet.Snapshot{Workloads: unseen(time.Hour), Forbidden: []string{fleet.Clusters}}, nil, "warn: 1 workload needs attention"},
 		{fleet.Snapshot{Clusters: up, Policies: []fleet.Policy{broken}}, nil, "warn: 1 policy is broken"},
 		{fleet.Snapshot{Clusters: up}, errors.New("refused"), "warn: The fleet's present state is not known"},
 		{fleet.Snapshot{Clusters: members{member("a", true, time.Hour)}}, nil, "warn: The fleet's present state is not known"},
@@ -81,6 +88,68 @@ func TestHeadlineNeverCallsTheUnknownWell(t *testing.T) {
 		f := NewState(Identity{}, c.hub, c.outage, now).Fleet(Answer[whatif.Capacity]{})
 		equal(t, "the verdict", fmt.Sprintf("%s: %s", f.Tone, f.Headline), c.want)
 	}
+}
+
+func TestMemberIsGoodOnlyWhileItIsProbed(t *testing.T) {
+	s := stateOf(fleet.Snapshot{Clusters: []*v1alpha1.ClusterRegistration{member("a", true, 0), member("b", true, time.Hour), member("c", false, 0)}})
+	equal(t, "the tones", mapped(mapped(s.clusters, newMember), func(m Member) Tone { return m.Tone }), []Tone{Good, Warn, Bad})
+}
+
+func TestClusterMarksWhatIsHidden(t *testing.T) {
+	for _, c := range []struct {
+		namespaces, forbidden []string
+		want                  GapKind
+	}{
+		{nil, nil, ""},
+		{[]string{"shop"}, nil, GapOff},
+		{nil, []string{fleet.Bindings, fleet.Events}, GapForbidden},
+	} {
+		hub := fleet.Snapshot{Clusters: []*v1alpha1.ClusterRegistration{member("a", true, 0)}, Forbidden: c.forbidden}
+		page, gap := NewState(Identity{Namespaces: c.namespaces}, hub, nil, now).Cluster("a", nil, Answer[snapshot.Snapshot]{})
+		if gap != nil {
+			t.Fatal(gap.Message)
+		}
+		equal(t, "the gap in its workloads", orZero(page.WorkloadsGap).Kind, c.want)
+		equal(t, "the gap in its events", orZero(page.EventsGap).Kind, c.want)
+	}
+}
+
+func TestWorkloadTrustsItsBindingOnlySoFar(t *testing.T) {
+	b := &v1alpha1.ResourceBinding{}
+	b.Spec.Source = v1alpha1.ObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop", Name: "web"}
+	b.Spec.Replicas, b.Spec.Policy = 2, &v1alpha1.PolicyReference{Kind: "ClusterPropagationPolicy", Name: "all"}
+	var source unstructured.Unstructured
+	if err := source.UnmarshalJSON([]byte(`{"apiVersion": "apps/v1", "kind": "Deployment", "spec": {"replicas": 5}}`)); err != nil {
+		t.Fatal(err)
+	}
+	s := stateOf(fleet.Snapshot{Bindings: []*v1alpha1.ResourceBinding{b}, Forbidden: []string{fleet.ClusterPropagationPolicies}})
+	w := s.Workload(s.rows[0], NewAnswer(&source, nil))
+	equal(t, "the count to scale from", w.Count, new(int32(5)))
+	equal(t, "the gap in its rollout", orZero(w.Rollout.Gap).Kind, GapForbidden)
+}
+
+func TestStatusWriteIsNoDecision(t *testing.T) {
+	row := func(generation int64, version string) *Row {
+		return &Row{binding: &v1alpha1.ResourceBinding{ObjectMeta: metav1.ObjectMeta{Generation: generation, ResourceVersion: version}}}
+	}
+	before := row(1, "7").Decision()
+	equal(t, "the same after a status write", row(1, "8").Decision() == before, true)
+	equal(t, "the same after a new spec", row(2, "8").Decision() == before, false)
+}
+
+func TestWhatIfListsOnlyFollowedNamespaces(t *testing.T) {
+	simulated := &whatif.Simulation{Changes: []whatif.Change{
+		{Object: v1alpha1.ObjectReference{Namespace: "bank"}}, {Object: v1alpha1.ObjectReference{Namespace: "shop"}},
+	}}
+	s := NewState(Identity{Namespaces: []string{"shop"}}, fleet.Snapshot{}, nil, now)
+	outcome := s.WhatIf(nil, Answer[snapshot.Snapshot]{}, NewAnswer(simulated, nil)).Outcome.Value
+	equal(t, "the changes", mapped(outcome.Changes.Items, func(c whatif.Change) string { return c.Object.Namespace }), []string{"shop"})
+	equal(t, "the notes", outcome.Notes, []string{"this dashboard follows only shop, so it does not show the other changes that this verdict counts"})
+}
+
+func TestQuotaWithoutStatusIsNotWithinBounds(t *testing.T) {
+	q := newQuota(&v1alpha1.FleetQuota{})
+	equal(t, "its state", fmt.Sprintf("%s: %s", q.Tone, q.Reason), "busy: Unobserved")
 }
 
 func TestWorkloadsAreFilteredWithTheWorstFirst(t *testing.T) {
