@@ -55,6 +55,25 @@ func TestFollowingForetellsTheNextRuling(t *testing.T) {
 	})
 }
 
+func TestFollowingHoldsWhatWouldSpread(t *testing.T) {
+	for name, c := range map[string]struct {
+		replicas int32
+		rules    v1alpha1.Placement
+		runs     placement.Shares
+	}{
+		"more than fits":         {24, v1alpha1.Placement{}, placement.Shares{"a": 10, "b": 10}},
+		"a duplicate is missing": {4, v1alpha1.Placement{PlacementStrategy: v1alpha1.Duplicate}, placement.Shares{"a": 4}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, []int64{10}, []int64{10})
+			w.want("web", c.replicas, 1, 0, c.rules)
+			if r := w.follow("web", c.runs); r.Wait.Reason != v1alpha1.ReasonDiffersFromMembers {
+				t.Errorf("it waits with %+v", r.Wait)
+			}
+		})
+	}
+}
+
 func TestFollowingKeepsAFailbackThatIsOnRecord(t *testing.T) {
 	w := newWorld(t, []int64{10}, []int64{10})
 	w.want("web", 4, 1, 0, v1alpha1.Placement{})

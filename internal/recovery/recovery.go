@@ -93,6 +93,8 @@ type finisher struct {
 	paused bool
 	// recorded are the previous hubs that an earlier run has accepted.
 	recorded []string
+	// strays are the bindings that an earlier run has found copies of, and no record.
+	strays   []string
 	fleet    fleet.Snapshot
 	bindings map[types.NamespacedName]*v1alpha1.ResourceBinding
 	members  []*member
@@ -130,7 +132,10 @@ func (f *finisher) readHub(ctx context.Context) error {
 		return fmt.Errorf("read the hub: %w", err)
 	}
 	f.paused = record.Data[v1alpha1.RecoveryPausedKey] == "true"
-	f.recorded = strings.FieldsFunc(record.Data[v1alpha1.RecoveryPreviousHubsKey], func(r rune) bool { return r == ',' })
+	list := func(key string) []string {
+		return strings.FieldsFunc(record.Data[key], func(r rune) bool { return r == ',' })
+	}
+	f.recorded, f.strays = list(v1alpha1.RecoveryPreviousHubsKey), list(v1alpha1.RecoveryStraysKey)
 	var system corev1.Namespace
 	if err := f.hub.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, &system); err != nil {
 		return fmt.Errorf("read the hub's identity: %w", err)
@@ -152,22 +157,33 @@ func (f *finisher) readFleet(ctx context.Context) (err error) {
 	return err
 }
 
-// end lets the manager go on. The record stays for as long as some copy is claimed, since it is
-// what has the manager look for those, and while a member may still know a previous hub.
-func (f *finisher) end(ctx context.Context, report Report) (err error) {
-	var strays []string
+// remainder says whether the record stays, and with which strays. It stays for as long as some copy is claimed, since
+// it is what has the manager look for those, and while a member that is left out may know a previous hub or have a stray.
+func (f *finisher) remainder(report Report) (stays bool, strays []string) {
+	if len(f.Without) > 0 {
+		strays = slices.Clone(f.strays)
+	}
 	for _, o := range report.Objects {
 		if o.State == Stray {
 			strays = append(strays, o.binding.String())
 		}
 	}
-	if report.Complete && len(f.Without) == 0 {
+	slices.Sort(strays)
+	return !report.Complete || len(f.Without) > 0, slices.Compact(strays)
+}
+
+// end lets the manager go on.
+func (f *finisher) end(ctx context.Context, report Report) (err error) {
+	if stays, strays := f.remainder(report); !stays {
 		err = client.IgnoreNotFound(f.hub.Delete(ctx, emptyRecord()))
 	} else if err = note(ctx, f.hub, v1alpha1.RecoveryStraysKey, strings.Join(strays, ",")); err == nil {
 		err = note(ctx, f.hub, v1alpha1.RecoveryPausedKey, "false")
 	}
 	if err != nil {
 		return fmt.Errorf("end the pause: %w", err)
+	}
+	for _, name := range f.Without {
+		f.progress.Printf("The recovery stays open for %s: run `atoll recover begin` before it returns, and finish again once it has", name)
 	}
 	return f.await(ctx, func() string {
 		for _, o := range report.Objects {

@@ -61,6 +61,8 @@ func (f *finisher) unrecordedRun(ctx context.Context, kind schema.GroupVersionKi
 		policies := f.fleet.Selecting(kind, object)
 		switch {
 		case f.bindings[render.BindingKey(source)] != nil || object.GetDeletionTimestamp() != nil || len(policies) == 0:
+		case object.GetLabels()[v1alpha1.HubLabel] == f.hubID:
+			// It is a copy, in a hub that is a member too.
 		case meta.IsStatusConditionTrue(policies[0].Status.Conditions, v1alpha1.ConditionStalled) || !placement.AllowsNamespace(nil, source.Namespace):
 			// It may never get one.
 		case unreadable != nil:
