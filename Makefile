@@ -23,7 +23,7 @@ OPERATOR_CRD := charts/atoll/files/operator/crd.yaml
 GENERATORS := $(CONTROLLER_GEN) $(OPENAPI_GEN) $(CRD_REF_DOCS)
 GENERATED  := api internal/apiserver/zz_generated.openapi.go deploy/crds $(OPERATOR_CRD) manifests docs/api.md
 
-.PHONY: help build install release test lint lint-web govulncheck generate verify demo demo-rebalance bench clean
+.PHONY: help build install release test lint lint-web govulncheck generate verify demo demo-rebalance bench soak clean
 
 help: ## Show this menu
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -80,6 +80,9 @@ demo-rebalance: build ## Show requests moving from an idle workload to a starved
 
 bench: build ## Measure latency, throughput and writes on a sandbox
 	$(GO) run ./test/bench
+
+soak: build ## Check the rules under seeded faults; SOAK has further flags
+	$(GO) run ./test/soak $(SOAK)
 
 clean: ## Delete dist/ and bin/, with the tools in it
 	rm -rf bin dist
