@@ -3210,6 +3210,8 @@ spec:
                 type: string
             type: object
           status:
+            default:
+              observedGeneration: 0
             description: ControlPlaneStatus is the state of a hub's pods, and the
               way to the hub.
             properties:

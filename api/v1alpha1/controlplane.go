@@ -34,7 +34,7 @@ type ControlPlane struct {
 	// +kubebuilder:default={}
 	// +optional
 	Spec ControlPlaneSpec `json:"spec,omitzero"`
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={observedGeneration: 0}
 	// +optional
 	Status ControlPlaneStatus `json:"status,omitzero"`
 }

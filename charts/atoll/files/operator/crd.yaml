@@ -3201,6 +3201,8 @@ spec:
                 type: string
             type: object
           status:
+            default:
+              observedGeneration: 0
             description: ControlPlaneStatus is the state of a hub's pods, and the
               way to the hub.
             properties:
