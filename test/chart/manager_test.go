@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -113,6 +114,8 @@ func (h hub) install() {
 		must(h.t, h.Get(h.t.Context(), h.deployment, &budget))
 		return same("healthy pods, and how many may go", []int32{budget.Status.CurrentHealthy, budget.Status.DisruptionsAllowed}, []int32{2, 1})
 	})
+	nodes := strings.Fields(h.kubectl("get", "pods", "-n", system, "-o", "jsonpath={.items[*].spec.nodeName}"))
+	must(h.t, same("the number of nodes in use", len(slices.Compact(nodes)), 2))
 	var release corev1.Secret
 	must(h.t, h.Get(h.t.Context(), client.ObjectKey{Namespace: system, Name: "sh.helm.release.v1.atoll.v1"}, &release))
 	if size := len(release.Data["release"]); size > corev1.MaxSecretSize*3/4 {

@@ -81,6 +81,7 @@ func TestMistakenValuesAreNamed(t *testing.T) {
 		"-n default":           "use --namespace atoll-system",
 		"--set replicaCount=3": "'replicaCount' not allowed",
 		"--set image.repository=example.com/atoll:v1":            "/image/repository",
+		"--set aggregatedAPI.enabled=true --kube-version 1.33.5": "needs Kubernetes 1.34",
 		"--set log.format=xml":                                   "/log/format",
 		"--set aggregatedAPI.port=8080":                          "/aggregatedAPI/port",
 		"--set controlPlane.spec.version=v1.37.2":                "needs operator.enabled",
@@ -90,6 +91,13 @@ func TestMistakenValuesAreNamed(t *testing.T) {
 		must(t, contains(fmt.Sprint(err), want))
 	}
 	c.run(helm, "lint", chart, "-n", system, "--strict")
+}
+
+func TestTheCRDHookCanBeTurnedOff(t *testing.T) {
+	t.Parallel()
+	objects := render(connect(t, sandbox.Hub), "--is-upgrade", "--set", "operator.enabled=true,operator.upgradeCRD=false")
+	_, hooked := objects["CustomResourceDefinition/controlplanes.atoll.io"]
+	must(t, same("there is a hook", hooked, false))
 }
 
 func TestValuesReachThePodAndTheAlerts(t *testing.T) {
