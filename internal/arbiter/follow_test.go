@@ -13,8 +13,8 @@ import (
 	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
-// follow stores the record of what the healthy members are said to run.
-func (w *world) follow(name string, runs placement.Shares) *Ruling {
+// follow stores the record of what the healthy members are said to run of web.
+func (w *world) follow(runs placement.Shares) *Ruling {
 	seen := map[string]*delivery.Sighting{}
 	for cluster, c := range w.clusters {
 		if c.state.Healthy {
@@ -23,9 +23,9 @@ func (w *world) follow(name string, runs placement.Shares) *Ruling {
 			}
 		}
 	}
-	key := keyOf(name)
+	key := keyOf("web")
 	r := w.Follow(key, w.demands[key], w.Hub.Bindings.Get(key), seen, w.now)
-	w.rulings[name] = r
+	w.rulings["web"] = r
 	w.Hub.Bindings.Wrote(&v1alpha1.ResourceBinding{ObjectMeta: w.meta(key.Namespace, key.Name), Spec: *r.Spec.DeepCopy()})
 	return r
 }
@@ -45,7 +45,7 @@ func TestFollowingForetellsTheNextRuling(t *testing.T) {
 			w.rule("web")
 		}
 
-		agrees := w.follow("web", runs).Wait.Reason == v1alpha1.ReasonRecovering
+		agrees := w.follow(runs).Wait.Reason == v1alpha1.ReasonRecovering
 		w.assertShares("web", runs)
 		w.rule("web")
 		next := decision.SharesOf(&w.rulings["web"].Spec)
@@ -67,7 +67,7 @@ func TestFollowingHoldsWhatWouldSpread(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, []int64{10}, []int64{10})
 			w.want("web", c.replicas, 1, 0, c.rules)
-			if r := w.follow("web", c.runs); r.Wait.Reason != v1alpha1.ReasonDiffersFromMembers {
+			if r := w.follow(c.runs); r.Wait.Reason != v1alpha1.ReasonDiffersFromMembers {
 				t.Errorf("it waits with %+v", r.Wait)
 			}
 		})
@@ -80,7 +80,7 @@ func TestFollowingKeepsAFailbackThatIsOnRecord(t *testing.T) {
 	w.settle()
 	w.lose("a")
 	w.after(time.Minute)
-	if r := w.follow("web", placement.Shares{"b": 4}); r.Wait.Reason != v1alpha1.ReasonRecovering || r.Spec.Displaced == nil || len(r.Spec.Clusters) != 2 {
+	if r := w.follow(placement.Shares{"b": 4}); r.Wait.Reason != v1alpha1.ReasonRecovering || r.Spec.Displaced == nil || len(r.Spec.Clusters) != 2 {
 		t.Errorf("it waits with %+v, and has %+v", r.Wait, r.Spec)
 	}
 }
@@ -92,7 +92,7 @@ func TestFollowingTakesASilentMemberForUnknown(t *testing.T) {
 	w.settle()
 	w.lose("a")
 	w.now = w.now.Add(time.Minute)
-	if r := w.follow("web", placement.Shares{"b": 4}); r.Wait.Reason != v1alpha1.ReasonRecovering {
+	if r := w.follow(placement.Shares{"b": 4}); r.Wait.Reason != v1alpha1.ReasonRecovering {
 		t.Errorf("it waits with %+v", r.Wait)
 	}
 	w.assertShares("web", placement.Shares{"a": 2, "b": 4})

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// QueuePrefix, with a member's name, names that member's work queue.
+	// QueuePrefix and a member's name make the name of that member's work queue.
 	QueuePrefix = "delivery/"
 	// DepthMetric has a series for each member that has a lane, with its name as the only label.
 	DepthMetric = "atoll_delivery_queue_depth"

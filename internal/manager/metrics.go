@@ -22,7 +22,7 @@ import (
 // metricsOptions serves controller-runtime's registry, and the work queues' metrics. client-go
 // gives those to the first library that asks, which is k8s.io/apiserver with a registry of its own.
 func metricsOptions(address string) metricsserver.Options {
-	both := func(logr.Logger, http.Handler) (http.Handler, error) { //nolint:unparam // The signature is the library's.
+	both := func(logr.Logger, http.Handler) (http.Handler, error) {
 		return promhttp.HandlerFor(prometheus.Gatherers{prometheus.GathererFunc(gather)}, promhttp.HandlerOpts{}), nil
 	}
 	return metricsserver.Options{

@@ -27,7 +27,7 @@ const (
 )
 
 // An obstacle is why a hub is not ready. It is an outcome for status, where any other error is a fault to retry.
-type obstacle struct { //nolint:errname // It is named for what it means to the hub.
+type obstacle struct {
 	reason, message string
 	// stalls is set if only a person can remove it.
 	stalls bool

@@ -11,7 +11,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/capacity"
-	. "github.com/atoll-fleet/atoll/internal/rebalance"
+	. "github.com/atoll-fleet/atoll/internal/rebalance" //nolint:revive // The tables name its types on every line.
 )
 
 // modelCase fills a node with an idle workload, and a busy one whose HPA is at its maximum.
@@ -138,14 +138,14 @@ func TestDonors(t *testing.T) {
 		return scenario{name: name, reasons: map[string]string{"idle": reason}, arrange: func(_ *world, idle, _ *Workload) { arrange(idle) }}
 	}
 	runAll(t, []scenario{
-		{name: "several cover one need, none over its spare", want: "busy=6000m a=1150m c=1150m", arrange: func(w *world, idle, busy *Workload) {
+		{name: "several cover one need, none over its spare", want: "busy=6000m a=1150m c=1150m", arrange: func(w *world, _, busy *Workload) {
 			w.nodes, w.Workloads = []Amounts{cpus(9.95)}, []*Workload{busy}
 			editUsage(busy, func(u *ContainerUsage) { u.Series[CPU].Median = 4200 })
 			for name, spare := range map[string]int64{"a": 1000, "b": 500, "c": 1000} {
 				w.add(name, Amounts{CPU: 1150 + spare}, Amounts{CPU: 1000}, 0)
 			}
 		}},
-		{name: "they are counted in request times replicas", want: "busy=4500m idle=3000m", arrange: func(w *world, idle, busy *Workload) {
+		{name: "they are counted in request times replicas", want: "busy=4500m idle=3000m", arrange: func(w *world, _, busy *Workload) {
 			w.nodes, busy.Pods, busy.Replicas = []Amounts{cpus(16)}, append(busy.Pods, Pod{Name: "second", Node: node(0)}), 2
 			w.policy.Minimums[CPU] = 3000
 		}},

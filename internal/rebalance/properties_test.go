@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	. "github.com/atoll-fleet/atoll/internal/rebalance"
+	. "github.com/atoll-fleet/atoll/internal/rebalance" //nolint:revive // The tables name its types on every line.
 )
 
 // generate draws a cluster that is nearly full. pick returns a number below its argument.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/capacity"
-	. "github.com/atoll-fleet/atoll/internal/rebalance"
+	. "github.com/atoll-fleet/atoll/internal/rebalance" //nolint:revive // The tables name its types on every line.
 	"github.com/atoll-fleet/atoll/internal/seeded"
 )
 

@@ -77,7 +77,7 @@ func (s *stepper) step(ctx context.Context) error {
 
 // decidable reports whether there is fresh and whole evidence. Where there is a problem instead, it says so.
 func (s *stepper) decidable() bool {
-	r := s.view.reading(s.policy(s.Policy))
+	r := s.reading(s.policy(s.Policy))
 	if r.problem != (rebalance.Reason{}) {
 		s.say(conditions.Reconciling, "it waits for metrics: "+r.problem.Message)
 	}
@@ -232,7 +232,7 @@ func (s *stepper) observe() {
 	})
 	// The phase's time is cut to the second.
 	switch over := s.status.Since.Add(s.rules.Cooldown + time.Second); {
-	case s.view.reading(s.policy(s.Policy)).taken.Before(over):
+	case s.reading(s.policy(s.Policy)).taken.Before(over):
 		s.say(conditions.Reconciling, s.progress("made; the donors are watched until the cooldown ends"))
 	case unready >= 0 && s.Now.Sub(over) > s.rules.StepTimeout:
 		s.rollBack(s.Donors[unready].WorkloadReference, v1alpha1.FaultHarmed, "some of its pods are not ready")

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -139,13 +140,13 @@ func (r *Rebalancer) abandonAll(ctx context.Context, cluster string) error {
 	for _, plan := range r.plansIn(cluster) {
 		c := r.courseOf(plan, time.Now())
 		if plan.Status.Phase.Open() {
-			message := "the member is not registered"
+			message := []string{"the member is not registered"}
 			for _, order := range plan.Status.Orders {
 				if order.Held {
-					message += "; the rollouts of " + order.String() + " may be left paused or partitioned"
+					message = append(message, "the rollouts of "+order.String()+" may be left paused or partitioned")
 				}
 			}
-			c.end(v1alpha1.RebalanceAbandoned, message)
+			c.end(v1alpha1.RebalanceAbandoned, strings.Join(message, "; "))
 		}
 		if err := c.save(ctx); err != nil {
 			return err

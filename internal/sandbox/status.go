@@ -44,19 +44,20 @@ func (s *Sandbox) Status() ([]Status, error) {
 			return nil, err
 		}
 		status := Status{Name: name, Region: regions[name], State: s.state(name), PID: pid, URL: s.ManagerMetricsURL()}
-		if member, ok := s.agentOf(name); ok {
+		switch member, isAgent := s.agentOf(name); {
+		case isAgent:
 			status.URL = s.agentHealthURL(member)
-		} else if s.isPrometheus(name) {
+		case s.isPrometheus(name):
 			status.URL = s.PrometheusURL()
-		} else if s.isDashboard(name) {
+		case s.isDashboard(name):
 			status.URL = s.DashboardURL()
-		} else if name != Manager {
+		case name != Manager:
 			c := s.cluster(name)
 			status.URL = c.ports.url(apiServerPort)
 			if status.State == Running {
 				status.Missing = c.missing()
 			}
-		} else if status.State == Running && !s.record.NoMetrics && !s.process(Manager, programs.ControllerManager).Running() {
+		case status.State == Running && !s.record.NoMetrics && !s.process(Manager, programs.ControllerManager).Running():
 			status.Missing = []string{programs.ControllerManager}
 		}
 		all = append(all, status)

@@ -36,7 +36,7 @@ func carryOut(t *testing.T, action act.Action, said string) {
 }
 
 func TestCordonAndDrain(t *testing.T) {
-	awaitReady(t, "default", "roamer")
+	awaitReady(t, "roamer")
 	member := ref("ClusterRegistration", "", "region-c")
 	carryOut(t, act.Action{Verb: act.Cordon, Object: member}, `"shifts":[]`)
 	admin().await(t, "/clusters/region-c", func(f view.Frame) bool { return f.Cluster.Member.Cordoned })
@@ -53,7 +53,7 @@ func TestCordonAndDrain(t *testing.T) {
 func TestSuspensionHoldsAScaling(t *testing.T) {
 	t.Parallel()
 	const page = "/workloads/default/GlobalWorkload.atoll.io/sleeper"
-	awaitReady(t, "default", "sleeper")
+	awaitReady(t, "sleeper")
 	object, scope := ref("GlobalWorkload", "default", "sleeper"), v1alpha1.Suspend{Scheduling: true}
 	carryOut(t, act.Action{Verb: act.Suspend, Object: object, Scope: scope}, "No share will change")
 	carryOut(t, act.Action{Verb: act.Scale, Object: object, Replicas: new(int32(3))}, "from 1 to 3 replicas")
@@ -70,7 +70,7 @@ func TestPauseHoldsARollout(t *testing.T) {
 	sent := func(f view.Frame, image string) bool {
 		return f.Workload.Manifest.Value != nil && strings.Contains(f.Workload.Manifest.Value.YAML, "image: "+image)
 	}
-	awaitReady(t, "default", "staged")
+	awaitReady(t, "staged")
 	object := ref("GlobalWorkload", "default", "staged")
 	carryOut(t, act.Action{Verb: act.PauseRollout, Object: object}, "No further stage")
 	kubectl(t, `patch globalworkload staged --type=merge -p {"spec":{"image":"nginx:1.28"}}`)

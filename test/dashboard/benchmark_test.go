@@ -27,7 +27,7 @@ const usable = `new Promise(done => {
 // BenchmarkLargeFleet fills the hub with copies of a real registration, workload and binding. No
 // member stands behind them, so the manager is stopped first.
 func BenchmarkLargeFleet(b *testing.B) {
-	awaitReady(b, "default", "mover")
+	awaitReady(b, "mover")
 	for _, part := range []string{sandbox.Dashboard, sandbox.Prometheus, sandbox.Manager} {
 		must(b, fleet.Stop(b.Context(), part))
 	}

@@ -36,7 +36,7 @@ func TestBrowserSaysWhatItHasLost(t *testing.T) {
 func TestBrowserFollowsAMemberThatDies(t *testing.T) {
 	t.Parallel()
 	const member = "article[aria-label=region-c]"
-	awaitReady(t, "default", "roamer")
+	awaitReady(t, "roamer")
 	b := newTab(t, admin()).open("/")
 	b.sees(member, "Healthy", `CPU \d+% .* free .* of 8 requested`)
 	evaluate[bool](b, "window.neverReloaded = true")
@@ -57,7 +57,7 @@ func TestBrowserFollowsAMemberThatDies(t *testing.T) {
 
 func TestBrowserPlaysAnOutage(t *testing.T) {
 	t.Parallel()
-	awaitReady(t, "default", "mover", "homebound")
+	awaitReady(t, "mover", "homebound")
 	b := newTab(t, admin()).open("/")
 	b.sees(card("If a region were lost"), `us-west the fleet falls short no place for \d+ replicas`)
 	b.press("nav a", "What if", kb.Enter)
@@ -80,7 +80,7 @@ func TestBrowserPlaysAnOutage(t *testing.T) {
 
 func TestBrowserScalesOnlyOnceConfirmed(t *testing.T) {
 	t.Parallel()
-	awaitReady(t, "default", "grower")
+	awaitReady(t, "grower")
 	b := newTab(t, admin()).open("/workloads")
 	b.press("input[type=search]", "", "grow")
 	b.sees("main", `1 workload .* default/grower .* region-a 1/1 region-b 1/1`)
@@ -195,9 +195,9 @@ func TestBrowserShowsEveryPageOnAPhone(t *testing.T) {
 	}
 }
 
-func awaitReady(t testing.TB, namespace string, workloads ...string) {
+func awaitReady(t testing.TB, workloads ...string) {
 	t.Helper()
 	for _, name := range workloads {
-		kubectl(t, fmt.Sprintf("wait --for=condition=Ready --timeout=%s -n %s globalworkload/%s", patience, namespace, name))
+		kubectl(t, fmt.Sprintf("wait --for=condition=Ready --timeout=%s -n default globalworkload/%s", patience, name))
 	}
 }

@@ -66,7 +66,7 @@ func TestAHubOutlivesItsControlPlaneAndComesBackFromASnapshot(t *testing.T) {
 	withToken := rest.AnonymousClientConfig(h.config)
 	withToken.BearerToken = s.token(h, later)
 
-	s.remove("hub")
+	s.remove()
 	if pods := s.pods(s.host, s.namespace, nil); len(pods) > 0 {
 		t.Fatalf("%s has outlived its ControlPlane", pods[0].Name)
 	}
@@ -79,7 +79,7 @@ func TestAHubOutlivesItsControlPlaneAndComesBackFromASnapshot(t *testing.T) {
 		t.Errorf("an earlier token: %v", err)
 	}
 
-	s.remove("hub")
+	s.remove()
 	k.restore(etcdutl, snapshot)
 	k.declareUnmanaged("hub", "{members: 3}", "{replicas: 1}")
 	if restored := h.id(); restored != id {

@@ -158,7 +158,7 @@ func TestAHubPlacesWorkloadsAndLosesNoneWhileItsCertificatesAreRenewed(t *testin
 	s.clock.set(time.Now().AddDate(0, -11, 0))
 	stopOperator := s.operate()
 	s.declare("hub", "{controllers: {replicas: 1}, autoscaler: {replicas: 1}}")
-	s.expectReady("hub")
+	s.expectReady()
 	stopOperator()
 	if order := k.starts(); !slices.Equal(order, inOrder) {
 		t.Errorf("the components started in the order %v", order)
@@ -202,7 +202,7 @@ func TestAHubPlacesWorkloadsAndLosesNoneWhileItsCertificatesAreRenewed(t *testin
 		}
 		return nil
 	})
-	s.expectReady("hub")
+	s.expectReady()
 	accepted := stopLoad()
 
 	if order := k.starts(); !slices.Equal(order, inOrder) {

@@ -32,7 +32,7 @@ func started(t *testing.T, spec string) (s *scene, stopOperator func()) {
 	s = newScene(t, simulated)
 	stopOperator = s.operate()
 	s.declare("hub", spec)
-	s.expectReady("hub")
+	s.expectReady()
 	return s, stopOperator
 }
 
@@ -45,7 +45,7 @@ func images(plane *v1alpha1.ControlPlane) (tags []string) {
 
 func TestAnEmptySpecGivesAHubThatIsLeftAloneAtRest(t *testing.T) {
 	s, stopOperator := started(t, "{}")
-	status := s.expectReady("hub").Status
+	status := s.expectReady().Status
 	want := []v1alpha1.ComponentStatus{
 		{Name: "etcd", Ready: true, Replicas: 3, ReadyReplicas: 3, Image: "registry.k8s.io/etcd:3.7.0-0"},
 		{Name: "apiserver", Ready: true, Replicas: 2, ReadyReplicas: 2, Image: "registry.k8s.io/kube-apiserver:v1.37.2"},
@@ -95,14 +95,14 @@ func TestEachStepOfAnUpgradeWaitsForTheOneBefore(t *testing.T) {
 		}
 		s.edit("hub", "{"+field+": "+free+"}")
 	}
-	if plane := s.expectReady("hub"); !slices.Equal(images(plane), after) || plane.Status.Version != "v1.38.0" {
+	if plane := s.expectReady(); !slices.Equal(images(plane), after) || plane.Status.Version != "v1.38.0" {
 		t.Errorf("after the upgrade the status is %+v", plane.Status)
 	}
 }
 
 func TestVersionsOnlyRiseAndTheVolumesRememberThem(t *testing.T) {
 	s, _ := started(t, small)
-	before := images(s.expectReady("hub"))
+	before := images(s.expectReady())
 	for _, c := range []struct{ spec, message string }{
 		{"{version: v1.37.1}", "apiserver has run v1.37.2, and cannot go back to v1.37.1"},
 		{"{version: v1.39.0, etcd: {version: 3.8.0-0}}", "must run 1.38 before v1.39.0"},
@@ -117,12 +117,12 @@ func TestVersionsOnlyRiseAndTheVolumesRememberThem(t *testing.T) {
 	s.edit("hub", "{version: v1.38.0, etcd: {version: null}, apiServer: {scheduling: {nodeSelector: {pool: none}}}}")
 	s.expect("hub", v1alpha1.ConditionReconciling, v1alpha1.ReasonProgressing, "apiserver has 1 of 1")
 	s.edit("hub", "{version: v1.37.2, apiServer: {scheduling: null}}")
-	s.expectReady("hub")
+	s.expectReady()
 
-	s.remove("hub")
+	s.remove()
 	s.declare("hub", "{}")
 	s.expect("hub", v1alpha1.ConditionStalled, v1alpha1.ReasonInvalidSpec, "were made for etcd.members: 1")
-	s.remove("hub")
+	s.remove()
 	s.declare("hub", "{version: v1.36.0, etcd: {members: 1}}")
 	s.expect("hub", v1alpha1.ConditionStalled, v1alpha1.ReasonVersionRefused, "cannot go back to v1.36.0")
 }
@@ -149,7 +149,7 @@ func TestTheServicesAddressesReachTheCertificateAndTheKubeconfig(t *testing.T) {
 	s, _ := started(t, small)
 	reached := func(endpoint string, hosts ...string) {
 		t.Helper()
-		status := s.expectReady("hub").Status
+		status := s.expectReady().Status
 		kubeconfig := must(clientcmd.RESTConfigFromKubeConfig(get(s, "hub-kubeconfig", &corev1.Secret{}).Data["kubeconfig"]))
 		if status.Endpoint != endpoint || kubeconfig.Host != endpoint {
 			t.Errorf("status has %s and the kubeconfig %s, want %s", status.Endpoint, kubeconfig.Host, endpoint)
@@ -170,7 +170,7 @@ func TestTheServicesAddressesReachTheCertificateAndTheKubeconfig(t *testing.T) {
 	reached("https://lb.example.com:443", "lb.example.com")
 
 	s.edit("hub", "{service: {type: NodePort, annotations: null, extraNames: ['2001:db8::1', hub.example.com]}}")
-	s.expectReady("hub")
+	s.expectReady()
 	service = get(s, "hub-apiserver", &corev1.Service{})
 	reached(fmt.Sprint("https://[2001:db8::1]:", service.Spec.Ports[0].NodePort), "2001:db8::1", "hub.example.com")
 	if _, kept := service.Annotations["example.com/internal"]; kept {
@@ -189,29 +189,29 @@ func TestWhatNeedsAPersonIsNamed(t *testing.T) {
 		t.Error("somebody else's Secret was changed")
 	}
 	s.check(s.host.Delete(t.Context(), theirs))
-	s.expectReady("hub")
+	s.expectReady()
 
 	s.edit("hub", "{apiServer: {secretMounts: [audit]}}")
 	s.expect("hub", v1alpha1.ConditionStalled, v1alpha1.ReasonSecretMissing, "the Secret audit does not exist")
 	s.create(&corev1.Secret{ObjectMeta: s.named("audit")})
-	s.expectReady("hub")
+	s.expectReady()
 
 	s.edit("hub", "{manager: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}}")
 	s.expect("hub", v1alpha1.ConditionStalled, v1alpha1.ReasonHostRefused, "must be less than or equal to cpu limit")
 	s.edit("hub", "{manager: {resources: null}, controllers: {scheduling: {priorityClassName: absent}}}")
 	s.expect("hub", v1alpha1.ConditionStalled, v1alpha1.ReasonHostRefused, "no PriorityClass with name absent")
 	s.edit("hub", "{controllers: {scheduling: null}}")
-	s.expectReady("hub")
+	s.expectReady()
 
 	s.edit("hub", "{manager: {replicas: 0}}")
 	s.expect("hub", v1alpha1.ConditionStalled, v1alpha1.ReasonManagerStopped, "manager.replicas is 0")
 	s.edit("hub", "{manager: {replicas: 1}, autoscaler: {replicas: 0}}")
-	s.expectReady("hub")
+	s.expectReady()
 
 	backup := get(s, "hub-authorities", &corev1.Secret{})
 	s.check(s.host.Delete(t.Context(), backup))
 	s.expect("hub", v1alpha1.ConditionStalled, v1alpha1.ReasonAuthoritiesInvalid, "is gone")
 	backup.ResourceVersion = ""
 	s.create(backup)
-	s.expectReady("hub")
+	s.expectReady()
 }

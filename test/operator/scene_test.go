@@ -209,10 +209,10 @@ func (s *scene) poke(name string) {
 	s.check(s.host.Patch(s.Context(), &v1alpha1.ControlPlane{ObjectMeta: s.named(name)}, mergePatch(fmt.Sprintf("metadata: {annotations: {poked: '%d'}}", time.Now().UnixNano()))))
 }
 
-// remove deletes a ControlPlane, and waits until its pods are gone.
-func (s *scene) remove(name string) {
+// remove deletes the ControlPlane, and waits until its pods are gone.
+func (s *scene) remove() {
 	s.Helper()
-	plane := &v1alpha1.ControlPlane{ObjectMeta: s.named(name)}
+	plane := &v1alpha1.ControlPlane{ObjectMeta: s.named("hub")}
 	s.check(s.host.Delete(s.Context(), plane, client.PropagationPolicy(metav1.DeletePropagationForeground)))
 	s.await("the ControlPlane to go", func() error { return gone(s.host.Get(s.Context(), client.ObjectKeyFromObject(plane), plane)) })
 }
@@ -241,9 +241,9 @@ func (s *scene) expect(name, condition, reason, message string) (plane *v1alpha1
 	return plane
 }
 
-func (s *scene) expectReady(name string) *v1alpha1.ControlPlane {
+func (s *scene) expectReady() *v1alpha1.ControlPlane {
 	s.Helper()
-	return s.expect(name, v1alpha1.ConditionReady, v1alpha1.ReasonAvailable, "")
+	return s.expect("hub", v1alpha1.ConditionReady, v1alpha1.ReasonAvailable, "")
 }
 
 func (s *scene) pods(cluster client.Client, namespace string, labels client.MatchingLabels) []corev1.Pod {

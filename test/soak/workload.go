@@ -88,13 +88,13 @@ func (w workload) object() client.Object {
 
 // hasty has timers so short that faults of seconds lead to moves.
 func hasty() v1alpha1.Placement {
-	after := func(seconds time.Duration) v1alpha1.Trigger {
-		return v1alpha1.Trigger{After: &metav1.Duration{Duration: seconds * time.Second}}
+	after := func(length time.Duration) v1alpha1.Trigger {
+		return v1alpha1.Trigger{After: &metav1.Duration{Duration: length}}
 	}
 	return v1alpha1.Placement{
-		Failover:   &v1alpha1.Failover{Trigger: after(2), PreemptAfter: after(5).After},
-		Failback:   &v1alpha1.Trigger{After: &metav1.Duration{Duration: 500 * time.Millisecond}},
-		Reschedule: &v1alpha1.Reschedule{Trigger: after(10)},
+		Failover:   &v1alpha1.Failover{Trigger: after(2 * time.Second), PreemptAfter: after(5 * time.Second).After},
+		Failback:   new(after(time.Second / 2)),
+		Reschedule: &v1alpha1.Reschedule{Trigger: after(10 * time.Second)},
 	}
 }
 
