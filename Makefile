@@ -41,8 +41,12 @@ release: ## Write the archives, the chart and the image to dist/; takes VERSION 
 	$(GO) run ./hack/release -version '$(VERSION)' $(if $(PLATFORMS),-platforms '$(PLATFORMS)')
 
 # The end-to-end tests take longest and mostly wait, so they start first and the others run beside them.
+# These keep two cores busy by themselves, and would starve them.
+HEAVY := chart dashboard operator rebalance recovery soak
+
 test: ## Run every test; the first run also builds Kubernetes, Helm and Prometheus, which takes minutes
-	$(GO) test -p 2 -timeout 60m ./test/e2e ./...
+	$(GO) test -p 2 -timeout 60m ./test/e2e $$($(GO) list ./... | grep -v $(HEAVY:%=-e '/test/%$$'))
+	$(GO) test -p 1 -timeout 30m $(HEAVY:%=./test/%)
 	@$(GO) run ./test/dashboard
 
 lint: $(GOLANGCI_LINT) ## Run the linters
