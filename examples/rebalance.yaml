@@ -14,7 +14,7 @@ spec:
 ---
 apiVersion: atoll.io/v1alpha1
 kind: GlobalWorkload
-metadata: {name: idle, namespace: default}
+metadata: {name: idle}
 spec:
   clusterNames: [region-a]
   template:
@@ -26,7 +26,7 @@ spec:
 ---
 apiVersion: atoll.io/v1alpha1
 kind: GlobalWorkload
-metadata: {name: busy, namespace: default}
+metadata: {name: busy}
 spec:
   clusterNames: [region-a]
   template:
@@ -40,7 +40,6 @@ apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
   name: busy
-  namespace: default
   labels: {atoll.io/centralized-hpa-enabled: "true"}
 spec:
   scaleTargetRef: {apiVersion: atoll.io/v1alpha1, kind: GlobalWorkload, name: busy}

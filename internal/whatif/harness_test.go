@@ -124,7 +124,7 @@ func fleetOf(t testing.TB, clusters nodes, objects ...string) *snapshot.Snapshot
 // assertChanges takes each as "name [effects] from -> to", and then whatever else there is to say.
 func assertChanges(t *testing.T, changes []Change, want ...string) {
 	t.Helper()
-	shares := func(s placement.Shares) string { return strings.TrimPrefix(fmt.Sprint(s), "map") }
+	shares := func(s placement.Shares) string { return strings.TrimPrefix(fmt.Sprint(map[string]int32(s)), "map") }
 	var got []string
 	for _, c := range changes {
 		text := fmt.Sprintf("%s %v %s -> %s", c.Object.Name, c.Effects, shares(c.Before), shares(c.After))
