@@ -39,6 +39,7 @@ managers, the one that holds the lease works and the others stand by.`,
 	flags := cmd.Flags()
 	flags.StringVar(&options.MetricsAddress, "metrics-bind-address", "127.0.0.1:8080", `where to serve /metrics, or "0" for nowhere`)
 	flags.StringVar(&options.HealthAddress, "health-probe-bind-address", "127.0.0.1:8081", `where to serve /healthz and /readyz, or "0" for nowhere`)
+	flags.StringVar(&options.ProfilingAddress, "pprof-bind-address", "0", `where to serve /debug/pprof, to anyone who asks, or "0" for nowhere`)
 	flags.BoolVar(&options.LeaderElection, "leader-elect", true, "work only while holding the lease; turn off only if no other manager can run")
 	flags.StringArrayVar(&options.AllowedExecPlugins, "allow-exec-plugin", nil, "a command that members' kubeconfigs may run, with any arguments (repeatable)")
 	flags.StringVar(&options.API.BindAddress, "api-bind-address", "0", `where the leader serves the aggregated API, or "0" for nowhere`)

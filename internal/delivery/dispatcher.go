@@ -78,7 +78,7 @@ func NewDispatcher(h *hub.Hub, fleet *members.Fleet, known *kinds.Registry, stor
 
 	h.Bindings.OnChange(func(before, after *v1alpha1.ResourceBinding) {
 		if after != nil && (before == nil || before.Generation != after.Generation) {
-			d.startClock(after)
+			d.hurry(after)
 		}
 		if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation || before.Status.HeldBy != after.Status.HeldBy {
 			d.dispatch(before)

@@ -65,8 +65,8 @@ type news struct {
 	at         time.Time
 }
 
-// startClock notes the time of a new decision in the lanes of its members.
-func (d *Dispatcher) startClock(binding *v1alpha1.ResourceBinding) {
+// hurry puts a new decision first in the lanes of its members, and notes its time there.
+func (d *Dispatcher) hurry(binding *v1alpha1.ResourceBinding) {
 	key, latest := client.ObjectKeyFromObject(binding), news{binding.Generation, time.Now()}
 	d.mu.RLock()
 	defer d.mu.RUnlock()
@@ -77,6 +77,7 @@ func (d *Dispatcher) startClock(binding *v1alpha1.ResourceBinding) {
 				l.news[key] = latest
 			}
 			l.notesMu.Unlock()
+			l.queue.Hurry(key)
 		}
 	}
 }

@@ -127,6 +127,7 @@ func serve(ctx context.Context, config *rest.Config, options Options, identity s
 		},
 		Metrics:                             metricsOptions(options.MetricsAddress),
 		HealthProbeBindAddress:              options.HealthAddress,
+		PprofBindAddress:                    options.ProfilingAddress,
 		LeaderElection:                      options.LeaderElection,
 		LeaderElectionID:                    leaseName,
 		LeaderElectionResourceLockInterface: lock,

@@ -13,9 +13,10 @@ import (
 
 // Options configures a manager.
 type Options struct {
-	// MetricsAddress and HealthAddress are where to listen. "0" turns one off.
-	MetricsAddress, HealthAddress string
-	LeaderElection                bool
+	// These are where to listen. "0" turns one off.
+	MetricsAddress, HealthAddress, ProfilingAddress string
+
+	LeaderElection bool
 	// AllowedExecPlugins lists the commands that a stored kubeconfig may run.
 	AllowedExecPlugins []string
 

@@ -118,6 +118,14 @@ func (s *Sandbox) PID(name string) (int, error) {
 	return pid, nil
 }
 
+// EtcdPID returns the process id of a cluster's etcd.
+func (s *Sandbox) EtcdPID(name string) (int, error) {
+	if err := checkName(name, s.clusterNames()); err != nil {
+		return 0, err
+	}
+	return s.process(name, programs.Etcd).PID()
+}
+
 // LogFile returns the path of the log of the manager, or of a cluster's API
 // server. The logs of a cluster's other programs are in the same folder.
 func (s *Sandbox) LogFile(name string) string { return s.front(name).LogFile() }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -54,6 +55,7 @@ func (s *Scheduler) commit(r ruling) write {
 		}
 		s.Verdicts.set(r.Key, r.verdict(binding))
 		s.metrics.stored(r, binding)
+		s.pulse.beat(time.Now())
 		if r.Moved {
 			s.announce(ctx, r)
 		}

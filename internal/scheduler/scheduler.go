@@ -58,6 +58,7 @@ type Scheduler struct {
 	backoff workqueue.TypedRateLimiter[types.NamespacedName]
 	arbiter *arbiter.Arbiter
 	metrics metrics
+	pulse   pulse
 }
 
 // write is the part of a step that talks to the hub.
@@ -183,8 +184,10 @@ func (s *Scheduler) Run(ctx context.Context) {
 	}
 }
 
-// Swamped reports whether more demands wait than the scheduler can write at once.
-func (s *Scheduler) Swamped() bool { return s.queue.backlog() > concurrentWrites }
+// Swamped reports a burst: decisions come fast, or more demands wait than can be written at once.
+func (s *Scheduler) Swamped() bool {
+	return s.pulse.racing(time.Now()) || s.queue.backlog() > concurrentWrites
+}
 
 // step works out what a key needs, and returns the write for it, if any.
 func (s *Scheduler) step(key types.NamespacedName, now time.Time) write {

@@ -292,9 +292,21 @@ func (c *Catalog) objectChanged(before, after *unstructured.Unstructured) {
 		return
 	}
 	c.watches.enqueue(id, 0)
-	if before == nil || after == nil || findsDifferently(before, after) {
+	if c.mayBeCompanion(id.GroupKind) && (before == nil || after == nil || findsDifferently(before, after)) {
 		c.reconsiderEntries(func(e *entry) bool { return e.mayDependOn(id) })
 	}
+}
+
+// mayBeCompanion spares each new workload a look at all the others.
+func (c *Catalog) mayBeCompanion(kind schema.GroupKind) bool {
+	c.watches.mu.RLock()
+	defer c.watches.mu.RUnlock()
+	for wanted := range c.watches.wanted {
+		if wanted.GroupKind() == kind {
+			return c.refusal(kind) == nil
+		}
+	}
+	return false
 }
 
 // asksTheSame reports whether two states of an object differ in nothing but status and bookkeeping.

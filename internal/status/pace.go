@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
@@ -20,8 +21,8 @@ const (
 	newsDelay = 500 * time.Millisecond
 	// Counts that rise within one phase wait longer each time.
 	firstProgressDelay, maxProgressDelay = 3 * time.Second, 30 * time.Second
-	// In a burst all but outcomes yield to placement, a little at a time and up to a limit.
-	yieldDelay, maxYield = 2 * time.Second, 30 * time.Second
+	// In a burst all but outcomes yield to placement, up to a limit. Its end is looked for at an interval.
+	maxYield, lullInterval = 5 * time.Minute, 250 * time.Millisecond
 )
 
 // urgency is how soon a changed status should be written.
@@ -53,6 +54,8 @@ func urgencyOf(before, after v1alpha1.ResourceBindingStatus, complete bool) urge
 type pacer struct {
 	mu   sync.Mutex
 	keys map[types.NamespacedName]pace
+	// yielding are the keys that wait for a burst to end.
+	yielding sets.Set[types.NamespacedName]
 }
 
 type pace struct {
@@ -86,11 +89,20 @@ func (p *pacer) delay(key types.NamespacedName, u urgency, now time.Time) time.D
 	return 0
 }
 
-// patient reports whether a status that is due can still yield.
-func (p *pacer) patient(key types.NamespacedName, now time.Time) bool {
+// yield has a status that is due wait for the end of a burst, and returns for how much longer at most.
+func (p *pacer) yield(key types.NamespacedName, now time.Time) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return now.Sub(p.keys[key].dirty) < maxYield
+	p.yielding.Insert(key)
+	return p.keys[key].dirty.Add(maxYield).Sub(now)
+}
+
+// resume returns the keys that have yielded.
+func (p *pacer) resume() []types.NamespacedName {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer p.yielding.Clear()
+	return p.yielding.UnsortedList()
 }
 
 // wrote records a write.

@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -44,7 +46,7 @@ func NewWorkloads(h *hub.Hub, catalog *source.Catalog, fleet *members.Fleet, pla
 	w := &Workloads{
 		hub: h, catalog: catalog, fleet: fleet, scheduler: placer, board: board,
 		queue: work.NewQueue[types.NamespacedName]("status"),
-		pacer: pacer{keys: map[types.NamespacedName]pace{}},
+		pacer: pacer{keys: map[types.NamespacedName]pace{}, yielding: sets.New[types.NamespacedName]()},
 	}
 	catalog.OnChange(w.queue.Add)
 	placer.Verdicts.OnChange(w.queue.Add)
@@ -63,7 +65,16 @@ func NewWorkloads(h *hub.Hub, catalog *source.Catalog, fleet *members.Fleet, pla
 }
 
 // Run writes status until ctx ends.
-func (w *Workloads) Run(ctx context.Context) { w.queue.Run(ctx, workloadWorkers, w.reconcile) }
+func (w *Workloads) Run(ctx context.Context) {
+	go wait.UntilWithContext(ctx, func(context.Context) {
+		if !w.scheduler.Swamped() {
+			for _, key := range w.pacer.resume() {
+				w.queue.Add(key)
+			}
+		}
+	}, lullInterval)
+	w.queue.Run(ctx, workloadWorkers, w.reconcile)
+}
 
 func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (time.Duration, error) {
 	binding, verdict := w.hub.Bindings.Get(key), w.scheduler.Verdicts.Get(key)
@@ -109,8 +120,10 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 	if delay := w.pacer.delay(key, urgency, time.Now()); delay > 0 {
 		return delay, nil
 	}
-	if urgency != outcome && w.scheduler.Swamped() && w.pacer.patient(key, time.Now()) {
-		return yieldDelay, nil
+	if urgency != outcome && w.scheduler.Swamped() {
+		if patience := w.pacer.yield(key, time.Now()); patience > 0 {
+			return patience, nil
+		}
 	}
 	if bindingStale {
 		if _, err := w.hub.Bindings.PatchStatus(ctx, w.hub.Client, binding, hub.Set("/status", status)); err != nil {

@@ -3,6 +3,7 @@
 package work
 
 import (
+	"container/list"
 	"context"
 	"sync"
 	"time"
@@ -20,12 +21,23 @@ type Reconciler[K comparable] func(ctx context.Context, key K) (again time.Durat
 type Queue[K comparable] struct {
 	workqueue.TypedRateLimitingInterface[K]
 	name string
+	line *line[K]
 }
 
 // NewQueue returns a queue. Its name labels its metrics and logs.
 func NewQueue[K comparable](name string) *Queue[K] {
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](20*time.Millisecond, 15*time.Second)
-	return &Queue[K]{workqueue.NewTypedRateLimitingQueueWithConfig(backoff, workqueue.TypedRateLimitingQueueConfig[K]{Name: name}), name}
+	order := &line[K]{places: map[K]*list.Element{}}
+	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{
+		Name: name, Queue: workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Queue: order}),
+	})
+	return &Queue[K]{workqueue.NewTypedRateLimitingQueueWithConfig(backoff, workqueue.TypedRateLimitingQueueConfig[K]{DelayingQueue: delaying}), name, order}
+}
+
+// Hurry adds a key ahead of those that were merely added, so that news need not wait for a review of everything.
+func (q *Queue[K]) Hurry(key K) {
+	q.line.hurried.Store(key, true)
+	q.Add(key)
 }
 
 // Run reconciles keys until ctx ends, and returns once its workers have.

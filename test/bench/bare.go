@@ -93,10 +93,8 @@ func (f *fleet) measureRest(ctx context.Context) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case <-time.After(f.Rest):
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	if err := pause(ctx, f.Rest); err != nil {
+		return nil, err
 	}
 	writes, err := everywhere.read(ctx)
 	if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/atoll-fleet/atoll/internal/sandbox"
@@ -30,6 +31,8 @@ func (f *fleet) deliver(ctx context.Context, namespace string, n int, count meas
 	if err != nil {
 		return d, err
 	}
+	profiled := f.profile(ctx, n)
+	defer func() { err = errors.Join(err, profiled()) }()
 	if d.took, err = f.burst(ctx, f.throughHub, namespace, n, count); err != nil {
 		return d, err
 	}

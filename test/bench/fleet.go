@@ -91,12 +91,7 @@ func (b bench) withSandbox(ctx context.Context, options sandbox.Options, measure
 // withFleet starts a fleet that has the namespaces, warms it up, and takes it
 // down after measure.
 func (b bench) withFleet(ctx context.Context, bare bool, namespaces []string, measure func(*fleet) error) error {
-	members := sandbox.DefaultMembers(memberCount)
-	for i := range members {
-		members[i].Nodes = b.Nodes
-	}
-	return b.withSandbox(ctx, sandbox.Options{Members: members, Bare: bare, NoMetrics: true}, func(s *sandbox.Sandbox) error {
-		f := &fleet{bench: b, sandbox: s, bare: bare, members: make([]cluster, len(members))}
+	return b.withEmptyFleet(ctx, bare, func(f *fleet) error {
 		if err := f.prepare(ctx, namespaces); err != nil {
 			return err
 		}
@@ -104,7 +99,25 @@ func (b bench) withFleet(ctx context.Context, bare bool, namespaces []string, me
 	})
 }
 
-func (f *fleet) prepare(ctx context.Context, namespaces []string) (err error) {
+func (b bench) withEmptyFleet(ctx context.Context, bare bool, measure func(*fleet) error) error {
+	members := sandbox.DefaultMembers(memberCount)
+	for i := range members {
+		members[i].Nodes = b.Nodes
+	}
+	options := sandbox.Options{Members: members, Bare: bare, NoMetrics: true}
+	if b.profiles != "" {
+		options.ManagerArgs = []string{"--pprof-bind-address", b.pprof}
+	}
+	return b.withSandbox(ctx, options, func(s *sandbox.Sandbox) error {
+		f := &fleet{bench: b, sandbox: s, bare: bare, members: make([]cluster, len(members))}
+		if err := f.connect(); err != nil {
+			return err
+		}
+		return measure(f)
+	})
+}
+
+func (f *fleet) connect() (err error) {
 	if f.hub, err = connect(f.sandbox, sandbox.Hub); err != nil {
 		return err
 	}
@@ -113,6 +126,10 @@ func (f *fleet) prepare(ctx context.Context, namespaces []string) (err error) {
 			return err
 		}
 	}
+	return nil
+}
+
+func (f *fleet) prepare(ctx context.Context, namespaces []string) error {
 	for _, namespace := range append([]string{warmFloor, warmAtoll}, namespaces...) {
 		if err := f.createNamespace(ctx, namespace); err != nil {
 			return err
@@ -133,6 +150,9 @@ func (f *fleet) createNamespace(ctx context.Context, name string) error {
 		if _, err := c.typed.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil {
 			return fmt.Errorf("creating the namespace %s in %s: %w", name, c.name, err)
 		}
+	}
+	if f.source == nil {
+		return nil
 	}
 	for _, o := range f.source.shared() {
 		if err := f.hub.apply(ctx, name, o); err != nil {

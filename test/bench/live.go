@@ -37,28 +37,35 @@ func (f *fleet) measureReadiness(ctx context.Context) ([]figure, error) {
 	}, nil
 }
 
-func (f *fleet) measureFailover(ctx context.Context) ([]figure, error) {
+func (f *fleet) measureFailover(ctx context.Context) (figures []figure, _ error) {
+	err := f.afterKill(ctx, func(copies *observer, killed time.Time) error {
+		if err := copies.await(ctx, assigned, f.Live*memberCount); err != nil {
+			return err
+		}
+		held := time.Since(killed)
+		err := copies.await(ctx, ready, f.Live*memberCount)
+		figures = []figure{
+			{Name: "Failover until the survivors hold every replica", Unit: "s", Value: held.Seconds(), Budget: new(20.0)},
+			{Name: "Failover until those are ready", Unit: "s", Value: time.Since(killed).Seconds()},
+		}
+		return err
+	})
+	return figures, err
+}
+
+// afterKill kills a member's API server, and has the survivors' copies followed from then on.
+func (f *fleet) afterKill(ctx context.Context, follow func(copies *observer, killed time.Time) error) error {
 	victim, survivors := f.members[0], f.members[1:]
 	copies, err := observe(ctx, survivors, liveAtoll)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer copies.stop()
 
 	f.progress.Printf("Killing the API server of %s", victim.name)
 	killed := time.Now()
 	if err := f.sandbox.Stop(ctx, victim.name); err != nil {
-		return nil, err
+		return err
 	}
-	if err := copies.await(ctx, assigned, f.Live*memberCount); err != nil {
-		return nil, err
-	}
-	held := time.Since(killed)
-	if err := copies.await(ctx, ready, f.Live*memberCount); err != nil {
-		return nil, err
-	}
-	return []figure{
-		{Name: "Failover until the survivors hold every replica", Unit: "s", Value: held.Seconds(), Budget: new(20.0)},
-		{Name: "Failover until those are ready", Unit: "s", Value: time.Since(killed).Seconds()},
-	}, nil
+	return follow(copies, killed)
 }

@@ -34,7 +34,7 @@ func workloadName(i int) string { return fmt.Sprintf("workload-%d", i) }
 // warmUp opens connections and fills the servers' lazy caches, on both routes.
 func (f *fleet) warmUp(ctx context.Context) error {
 	f.progress.Print("Warming up")
-	if _, err := f.burst(ctx, f.floor, warmFloor, warmUps, existing); err != nil {
+	if _, err := f.burst(ctx, f.floor, warmFloor, warmUps, existing); err != nil || f.source == nil {
 		return err
 	}
 	if _, err := f.burst(ctx, f.throughHub, warmAtoll, warmUps, existing); err != nil {

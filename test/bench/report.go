@@ -18,6 +18,8 @@ type figure struct {
 	Value  float64 `json:"value"`
 	// Floor is the same without Atoll, where that has a meaning.
 	Floor *float64 `json:"floor,omitempty"`
+	// Peer is the same with Karmada, in a run that has it.
+	Peer *float64 `json:"peer,omitempty"`
 	// Budget is the most that Value may be.
 	Budget *float64 `json:"budget,omitempty"`
 	// Detail says what Value is made of.
@@ -38,6 +40,14 @@ func (f figure) verdict() string {
 		return "MISSED"
 	}
 	return "ok"
+}
+
+// beside returns the columns that compare a figure with the peer's.
+func (f figure) beside() string {
+	if f.Peer == nil {
+		return "-\t-"
+	}
+	return fmt.Sprintf("%s\t%.1fx", f.format(f.Peer), *f.Peer/f.Value)
 }
 
 func (f figure) format(value *float64) string {
@@ -87,13 +97,13 @@ func (r report) writeJSON(out io.Writer) error {
 func (r report) writeTable(out io.Writer) error {
 	var rows, details strings.Builder
 	for _, f := range r.Figures {
-		fmt.Fprintf(&rows, "%s\t%s\t%s\t%s\t%s\t%s\n", f.Name, f.Source, f.format(&f.Value), f.format(f.Floor), f.format(f.Budget), f.verdict())
+		fmt.Fprintf(&rows, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", f.Name, f.Source, f.format(&f.Value), f.format(f.Floor), f.beside(), f.format(f.Budget), f.verdict())
 		if f.Detail != "" {
 			fmt.Fprintf(&details, "%s (%s): %s\n", f.Name, f.Source, f.Detail)
 		}
 	}
 	s, table := r.Settings, tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	_, err := fmt.Fprintf(table, "\nOn %d CPUs: %d members of %d nodes, a burst of %d, %d live workloads, %d submitted at once\n\n"+
-		"FIGURE\tSOURCE\tATOLL\tFLOOR\tBUDGET\tVERDICT\n%s\n%s", r.CPUs, memberCount, s.Nodes, s.Burst, s.Live, s.Concurrency, &rows, &details)
+		"FIGURE\tSOURCE\tATOLL\tFLOOR\tPEER\tRATIO\tBUDGET\tVERDICT\n%s\n%s", r.CPUs, memberCount, s.Nodes, s.Burst, s.Live, s.Concurrency, &rows, &details)
 	return errors.Join(err, table.Flush())
 }

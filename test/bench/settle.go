@@ -26,6 +26,9 @@ const (
 func (f *fleet) settle(ctx context.Context, namespace string, n int, quiet time.Duration) error {
 	var reported int
 	err := wait.PollUntilContextTimeout(ctx, time.Second, patience, true, func(ctx context.Context) (_ bool, err error) {
+		if f.atoll == "" {
+			return true, nil // The peer holds nothing back.
+		}
 		reported, err = f.countReported(ctx, namespace)
 		return reported == n, err
 	})
@@ -37,6 +40,7 @@ func (f *fleet) settle(ctx context.Context, namespace string, n int, quiet time.
 	err = wait.PollUntilContextTimeout(ctx, quiet, patience, true, func(ctx context.Context) (bool, error) {
 		writes, err := countWrites(ctx, f.hub)
 		delete(writes, heartbeat)
+		delete(writes, peerHeartbeat)
 		still := writes.total() == last
 		last = writes.total()
 		return still, err

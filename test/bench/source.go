@@ -64,16 +64,23 @@ func (globalWorkloads) workload(_, name string) object {
 }
 
 // deployments are plain ones, which one policy in each namespace places.
-type deployments struct{}
+type deployments struct {
+	// hasty ones fail over with no grace.
+	hasty bool
+}
 
 func (deployments) name() string { return "Deployment" }
 
-func (deployments) shared() []object {
+func (d deployments) shared() []object {
 	const name = "deployments"
+	spec := v1alpha1.PropagationPolicySpec{ResourceSelectors: []v1alpha1.ResourceSelector{{APIVersion: "apps/v1", Kind: "Deployment"}}}
+	if d.hasty {
+		spec.Failover = &v1alpha1.Failover{Trigger: v1alpha1.Trigger{After: &metav1.Duration{}}}
+	}
 	return []object{{v1alpha1.GroupVersion.WithResource("propagationpolicies"), name, v1alpha1.PropagationPolicy{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "PropagationPolicy"},
 		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Spec:       v1alpha1.PropagationPolicySpec{ResourceSelectors: []v1alpha1.ResourceSelector{{APIVersion: "apps/v1", Kind: "Deployment"}}},
+		Spec:       spec,
 	}}}
 }
 

@@ -13,10 +13,16 @@ type suite struct {
 	run  func(bench, context.Context, *report) error
 }
 
+// usualSuites are run unless others are named, or a peer is.
+const usualSuites = "delivery,proxy,pods"
+
 var suites = []suite{
 	{"delivery", bench.runDelivery},
 	{"proxy", bench.runProxy},
 	{"pods", bench.runPods},
+	{"scale", bench.runScale},
+	{"crowd", bench.runCrowd},
+	{"peer", bench.runPeer},
 }
 
 func suiteNames() string {

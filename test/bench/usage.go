@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/prometheus/procfs"
@@ -29,15 +30,20 @@ func usages(s *sandbox.Sandbox) (map[string]usage, error) {
 	return all, nil
 }
 
-func usageOf(pid int) (usage, error) {
-	process, err := procfs.NewProc(pid)
-	if err != nil {
-		return usage{}, err
+// usageOf returns the sum over some processes.
+func usageOf(pids ...int) (sum usage, _ error) {
+	for _, pid := range pids {
+		process, err := procfs.NewProc(pid)
+		if err != nil {
+			return sum, err
+		}
+		stat, statErr := process.Stat()
+		status, statusErr := process.NewStatus()
+		if err := errors.Join(statErr, statusErr); err != nil {
+			return sum, err
+		}
+		sum.cpuSeconds += stat.CPUTime()
+		sum.peakMiB += float64(status.VmHWM) / (1 << 20)
 	}
-	stat, err := process.Stat()
-	if err != nil {
-		return usage{}, err
-	}
-	status, err := process.NewStatus()
-	return usage{cpuSeconds: stat.CPUTime(), peakMiB: float64(status.VmHWM) / (1 << 20)}, err
+	return sum, nil
 }

@@ -16,6 +16,7 @@ import (
 
 const (
 	heartbeat     = "PATCH clusterregistrations/status"
+	peerHeartbeat = "PUT clusters/status"
 	probeInterval = 15 * time.Second
 )
 
