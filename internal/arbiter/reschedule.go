@@ -20,7 +20,7 @@ const (
 	defaultProvisioningTimeout = 10 * time.Minute
 	// limitLife is how long a member stays limited once the workload runs well.
 	limitLife = 10 * time.Minute
-	// Recheck is how often the pods of a copy that is not ready are looked at.
+	// Recheck is how soon the pods of a copy that is not ready are looked at, and how often while they are in trouble.
 	Recheck = 5 * time.Second
 	// snagAfter keeps status quiet about pods that wait only for others to go.
 	snagAfter = 3 * time.Second
@@ -95,7 +95,6 @@ func (a *Arbiter) troubleIn(r *Ruling, z size, assignment v1alpha1.Assignment, s
 	if seen.State == v1alpha1.CopyReady || seen.Finished {
 		return t
 	}
-	r.revisitAt(r.now.Add(Recheck))
 	rules := cmp.Or(r.Demand.Rules.Reschedule, &v1alpha1.Reschedule{})
 	t.patience, _ = decision.Timing(&rules.Trigger, defaultRescheduleAfter)
 	census := a.Ledger.Census(state.Name, OwnerOf(r.Spec.Target))
@@ -123,6 +122,10 @@ func (a *Arbiter) troubleIn(r *Ruling, z size, assignment v1alpha1.Assignment, s
 	case rules.UnhealthyAfter != nil && !r.Spec.Once && seen.Ready < assignment.Replicas && a.readyElsewhere(r, assignment) &&
 		(seen.State == v1alpha1.CopyProgressing || seen.State == v1alpha1.CopyFailed):
 		t = trouble{reason: v1alpha1.ReasonUnhealthy, patience: rules.UnhealthyAfter.Duration}
+	}
+	// A copy that is merely slow needs no further look: the ledger says when one of its pods finds no node.
+	if t.reason != "" || census.Unschedulable > 0 || !podsAreTraceable(r.Spec.Target) {
+		r.revisitAt(r.now.Add(Recheck))
 	}
 	return t
 }

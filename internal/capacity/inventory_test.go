@@ -12,6 +12,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 var noon = time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)
@@ -47,6 +48,21 @@ func TestCensus(t *testing.T) {
 	}
 	if got := m.ledger.Unseen("m", keyOf("web")); got != 4 {
 		t.Errorf("%d of 5 are unseen, with one of the right size on a node", got)
+	}
+}
+
+func TestOnlyAnUnschedulablePodNamesItsBinding(t *testing.T) {
+	m := twoNodes()
+	var heard []string
+	m.ledger.OnUnschedulable(func(binding types.NamespacedName) { heard = append(heard, binding.String()) })
+	m.claim("web", needs(), 3)
+	m.claim("db", needs(), 1)
+	m.SetPod(replica("db", 0, "a", ""))
+	m.SetPod(TrimPod(podLike("web", 0, "")))
+	m.SetPod(stuck(podLike("unclaimed", 0, ""), noon, corev1.PodReasonUnschedulable))
+	m.SetPod(stuck(podLike("web", 0, ""), noon, corev1.PodReasonUnschedulable))
+	if want := []string{keyOf("web").String()}; !slices.Equal(heard, want) {
+		t.Errorf("heard of %v, want %v", heard, want)
 	}
 }
 

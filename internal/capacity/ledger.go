@@ -67,6 +67,7 @@ type Ledger struct {
 	tables    map[string]*Table
 	claims    map[types.NamespacedName]Claim
 	listeners []func(cluster string, freed bool)
+	onStuck   []func(binding types.NamespacedName)
 }
 
 // NewLedger returns an empty ledger.
@@ -81,6 +82,12 @@ func (l *Ledger) OnChange(listen func(cluster string, freed bool)) {
 	l.listeners = append(l.listeners, listen)
 }
 
+// OnUnschedulable has listen called with a binding when kube-scheduler finds no node
+// for one of its pods. The same holds for these listeners as for OnChange's.
+func (l *Ledger) OnUnschedulable(listen func(binding types.NamespacedName)) {
+	l.onStuck = append(l.onStuck, listen)
+}
+
 // Attach makes a filled table the member's own, and charges it with every claim.
 func (l *Ledger) Attach(cluster string, table *Table) {
 	l.mu.Lock()
@@ -90,6 +97,11 @@ func (l *Ledger) Attach(cluster string, table *Table) {
 		table.changed = func(freed bool) {
 			for _, listen := range l.listeners {
 				listen(cluster, freed)
+			}
+		}
+		table.stuck = func(binding types.NamespacedName) {
+			for _, listen := range l.onStuck {
+				listen(binding)
 			}
 		}
 		for key, claim := range l.claims {

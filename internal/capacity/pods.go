@@ -87,6 +87,11 @@ func (t *Table) setPod(p *Pod) (freed bool) {
 	t.tenant(p.owner).pods[p] = struct{}{}
 	p.on, p.footprint = t.node(p.node), t.footprint(&p.load)
 	t.countPod(p, +1)
+	if p.stuck != nil {
+		for _, r := range t.tenants[p.owner].claims {
+			t.stuck(bindingOf(r.key))
+		}
+	}
 	return freed
 }
 

@@ -37,6 +37,7 @@ type Table struct {
 	usage          usage
 
 	changed     func(freed bool)
+	stuck       func(binding types.NamespacedName)
 	nodes       map[string]*node
 	groups      []*group
 	pods        map[types.NamespacedName]*Pod
@@ -53,6 +54,7 @@ type Table struct {
 func NewTable() *Table {
 	t := &Table{
 		changed:     func(bool) {},
+		stuck:       func(types.NamespacedName) {},
 		nodes:       map[string]*node{},
 		pods:        map[types.NamespacedName]*Pod{},
 		terminating: map[*Pod]struct{}{},

@@ -116,7 +116,7 @@ func (j *job) intact(found *members.Copy) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		j.notes.digest, j.notes.classes = work.Digest, j.classesOf(work)
+		j.notes.digest, j.notes.classes, j.rendered = work.Digest, j.classesOf(work), work
 	}
 	if found == nil || found.Deleting || found.Stamp.Digest != j.notes.digest || !j.stampOf(j.binding).Wrote(found.Stamp) {
 		return false, nil

@@ -66,6 +66,8 @@ type job struct {
 	copies     *members.Copies
 	kind       *kinds.Kind
 	manifest   render.Manifest
+	// rendered is a work that nothing has changed yet, if the job has one to spare.
+	rendered render.Work
 }
 
 // result is how a job ends. Without a state, the last observation stands.

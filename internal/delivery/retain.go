@@ -34,6 +34,10 @@ func (j *job) render() (render.Work, error) {
 	if j.kind.Err != nil {
 		return render.Work{}, j.kind.Err
 	}
+	if spare := j.rendered; spare.Object != nil {
+		j.rendered = render.Work{}
+		return spare, nil
+	}
 	work, err := render.For(j.manifest, j.kind, &j.binding.Spec, j.state.Variables())
 	if err != nil || !j.memberScales() {
 		return work, err

@@ -118,14 +118,7 @@ func (q *queue) next(ctx context.Context) (key types.NamespacedName, now time.Ti
 	for yielded := false; ctx.Err() == nil; {
 		now = time.Now()
 		due, alarm := q.collect(now)
-		for _, key := range due {
-			if !q.inLine.Has(key) {
-				t := q.ticketOf(key)
-				at, _ := slices.BinarySearchFunc(q.line, t, func(a, b arbiter.Ticket) int { return b.Compare(a) })
-				q.line = slices.Insert(q.line, at, t)
-				q.inLine.Insert(key)
-			}
-		}
+		q.lineUp(due)
 		if last := len(q.line) - 1; last >= 0 {
 			first := q.line[last]
 			if !yielded && q.wakeAbove(first.Priority) {
@@ -156,6 +149,26 @@ func (q *queue) next(ctx context.Context) (key types.NamespacedName, now time.Ti
 		}
 	}
 	return key, now, false
+}
+
+// lineUp merges keys into the line. It moves each ticket once, however many come, as all do when a member fails.
+func (q *queue) lineUp(keys []types.NamespacedName) {
+	var tickets []arbiter.Ticket
+	for _, key := range keys {
+		if !q.inLine.Has(key) {
+			tickets = append(tickets, q.ticketOf(key))
+			q.inLine.Insert(key)
+		}
+	}
+	lastFirst := func(a, b arbiter.Ticket) int { return b.Compare(a) }
+	slices.SortFunc(tickets, lastFirst)
+	unmoved := len(q.line)
+	q.line = append(q.line, tickets...)
+	for i, t := range slices.Backward(tickets) {
+		at, _ := slices.BinarySearchFunc(q.line[:unmoved], t, lastFirst)
+		copy(q.line[at+i+1:], q.line[at:unmoved])
+		q.line[at+i], unmoved = t, at
+	}
 }
 
 // wakeAbove does not let the pause between sweeps give room to the less urgent: it adds

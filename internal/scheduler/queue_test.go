@@ -9,9 +9,14 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"pgregory.net/rapid"
 
 	"github.com/atoll-fleet/atoll/internal/arbiter"
+	"github.com/atoll-fleet/atoll/internal/seeded"
 )
+
+func TestMain(m *testing.M) { seeded.Run(m, 200) }
 
 func named(name string) types.NamespacedName {
 	return types.NamespacedName{Namespace: "shop", Name: name}
@@ -123,6 +128,28 @@ func TestFreedRoomIsOfferedToTheUrgentFirst(t *testing.T) {
 		take()
 		if want := []string{"urgent", "a", "urgent", "b"}; !slices.Equal(handed, want) {
 			t.Errorf("handed out %v, want %v", handed, want)
+		}
+	})
+}
+
+func TestTheLineIsInOrderHoweverKeysArrive(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		q := newQueue(func(key types.NamespacedName) arbiter.Ticket { return arbiter.Ticket{Key: key} })
+		all := sets.New[string]()
+		for _, names := range rapid.SliceOf(rapid.SliceOf(rapid.StringMatching("[a-e]{2}"))).Draw(t, "arrivals") {
+			var keys []types.NamespacedName
+			for _, name := range names {
+				keys = append(keys, named(name))
+			}
+			q.lineUp(keys)
+			all.Insert(names...)
+		}
+		var got []string
+		for _, ticket := range slices.Backward(q.line) {
+			got = append(got, ticket.Key.Name)
+		}
+		if want := sets.List(all); !slices.Equal(got, want) {
+			t.Errorf("the line is %v, want %v", got, want)
 		}
 	})
 }

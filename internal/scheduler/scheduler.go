@@ -89,6 +89,7 @@ func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 			s.queue.sweep()
 		}
 	})
+	in.Ledger.OnUnschedulable(s.recheck)
 	in.Fleet.OnChange(func(string) { s.addAll() })
 	in.Hub.PriorityClasses.OnChange(func(_, _ *schedulingv1.PriorityClass) { s.addAll() })
 	in.Hub.Quotas.OnChange(func(before, after *v1alpha1.FleetQuota) {
@@ -129,8 +130,12 @@ func (s *Scheduler) copyChanged(key types.NamespacedName) {
 	if arbiter.HangsOnCopies(&binding.Spec) || s.Verdicts.Get(key).Snag.Reason != "" {
 		s.queue.add(key)
 	} else if slices.ContainsFunc(binding.Spec.Clusters, unready) {
-		s.queue.addAt(key, time.Now().Add(arbiter.Recheck))
+		s.recheck(key)
 	}
+}
+
+func (s *Scheduler) recheck(key types.NamespacedName) {
+	s.queue.addAt(key, time.Now().Add(arbiter.Recheck))
 }
 
 func (s *Scheduler) addAll() {

@@ -291,7 +291,7 @@ func (c *Catalog) objectChanged(before, after *unstructured.Unstructured) {
 		}
 		return
 	}
-	c.watches.enqueue(id, 0)
+	c.watches.queue(id.GroupKind).Hurry(id) // After a restart, every other object waits there too.
 	if c.mayBeCompanion(id.GroupKind) && (before == nil || after == nil || findsDifferently(before, after)) {
 		c.reconsiderEntries(func(e *entry) bool { return e.mayDependOn(id) })
 	}

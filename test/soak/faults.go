@@ -65,6 +65,8 @@ func drawFaults(seed uint64, n int, members []string) []fault {
 				f.target = sandbox.Hub
 			case kind == frozenMember && random.IntN(4) == 0:
 				f.length += 25 * time.Second // It takes that long to be sure that a hang is noticed.
+			case kind == killedMember && random.IntN(4) == 0:
+				f.length += 8 * time.Second // Long enough for a failover to preempt.
 			}
 			faults = append(faults, f)
 		}

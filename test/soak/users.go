@@ -94,6 +94,8 @@ func (u *user) act(ctx context.Context) error {
 		*w, do = drawWorkload(u.random, w.Kind, w.Name, u.lives), u.create
 	case w.Kind == job || choice < 2:
 		w.Deleted, do = true, u.delete
+	case w.Kind == globalWorkload && choice >= 7:
+		w.Shunned = regions()[u.random.IntN(memberCount)]
 	case choice < 5:
 		w.Version++
 	default:

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/sandbox"
 )
 
 const (
@@ -47,7 +49,9 @@ type workload struct {
 	MilliCPU int64
 	Class    string
 	Strategy v1alpha1.PlacementStrategy
-	Deleted  bool
+	// Shunned is a region that a GlobalWorkload keeps out of, or empty.
+	Shunned string
+	Deleted bool
 }
 
 func drawWorkload(random *rand.Rand, kind workloadKind, name string, number int) workload {
@@ -60,6 +64,13 @@ func drawWorkload(random *rand.Rand, kind workloadKind, name string, number int)
 		w.Replicas = 1
 	}
 	return w
+}
+
+func regions() (all []string) {
+	for _, m := range sandbox.DefaultMembers(memberCount) {
+		all = append(all, m.Region)
+	}
+	return all
 }
 
 func (w workload) image() string { return fmt.Sprintf("app:%d", w.Version) }
@@ -77,6 +88,7 @@ func (w workload) object() client.Object {
 	case globalWorkload:
 		spec := v1alpha1.GlobalWorkloadSpec{Template: &template, Replicas: &w.Replicas, Placement: hasty()}
 		spec.PlacementStrategy = w.Strategy
+		spec.RegionPreference = slices.DeleteFunc(regions(), func(region string) bool { return region == w.Shunned })
 		return &v1alpha1.GlobalWorkload{ObjectMeta: meta, Spec: spec}
 	case deployment:
 		selector := &metav1.LabelSelector{MatchLabels: map[string]string{"app": w.Name}}
