@@ -50,9 +50,6 @@ func anchors(t *testing.T, page string) (all []string) {
 
 func TestLinksLeadSomewhere(t *testing.T) {
 	for _, page := range append(glob(t, "*.md"), glob(t, "docs/*.md")...) {
-		if filepath.Base(page) == "api.md" {
-			continue // Its generator links to types that it gives no heading.
-		}
 		for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
 			if strings.Contains(match[1], "://") {
 				continue
