@@ -51,7 +51,7 @@ type Inputs struct {
 	Copies  Copies
 }
 
-// Arbiter serves one goroutine. Only Charge, Priority, Heed and Elsewhere may be called from others.
+// Arbiter serves one goroutine. Only Charge, Priority, Ticket, Heed and Elsewhere may be called from others.
 type Arbiter struct {
 	Inputs
 	// Terse lets a ruling that changes no share leave other members out of its Plan and its Note, which is far less work.

@@ -54,6 +54,9 @@ func (s *Shape) create(ranges []LimitRange) {
 	s.weigh(s.pod)
 }
 
+// Requirements returns what the shape was compiled from.
+func (s *Shape) Requirements() *v1alpha1.Requirements { return &s.requirements }
+
 // Requests returns what one replica requests, with its pod slot and without any member's defaults.
 func (s *Shape) Requests() corev1.ResourceList { return listOf(s.requests) }
 

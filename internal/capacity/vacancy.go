@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
 
 // Vacancy is the room on one node at one moment: what no pod, reservation or hold takes.
@@ -97,6 +95,3 @@ func (t *Table) Remainders(namespace string, shape *Shape) (all []Remainder) {
 	slices.SortFunc(all, func(a, b Remainder) int { return cmp.Or(cmp.Compare(a.Quota, b.Quota), cmp.Compare(a.Key, b.Key)) })
 	return all
 }
-
-// Requirements returns what the shape was compiled from.
-func (s *Shape) Requirements() *v1alpha1.Requirements { return &s.requirements }
