@@ -108,11 +108,7 @@ type Ruling struct {
 	ordered []order
 }
 
-func (r *Ruling) revisitAt(t time.Time) {
-	if !t.IsZero() && (r.Revisit.IsZero() || t.Before(r.Revisit)) {
-		r.Revisit = t
-	}
-}
+func (r *Ruling) revisitAt(t time.Time) { r.Revisit = decision.Sooner(r.Revisit, t) }
 
 // newRuling begins with the binding's spec, and what a demand says even if it is invalid.
 func newRuling(key types.NamespacedName, demand *source.Demand, binding *v1alpha1.ResourceBinding, now time.Time) *Ruling {

@@ -26,7 +26,7 @@ func newSize(whole bool, base []v1alpha1.Component, overridden map[string][]v1al
 			return size{whole, base, overridden, z.basePods}
 		}
 	}
-	return size{whole, base, overridden, podsOf(base)}
+	return size{whole, base, overridden, capacity.NewPods(base)}
 }
 
 // sizeOf returns the size that a demand asks for, with the rebalancer's adjustments.
@@ -60,7 +60,7 @@ func (z size) record(spec *v1alpha1.ResourceBindingSpec) {
 
 func (z size) in(cluster string) []capacity.Pods {
 	if own, overridden := z.overridden[cluster]; overridden {
-		return podsOf(own)
+		return capacity.NewPods(own)
 	}
 	return z.basePods
 }
@@ -116,12 +116,4 @@ func (z size) outgrows(before size, assignments []v1alpha1.Assignment) bool {
 	return !z.whole && !before.whole && slices.ContainsFunc(assignments, func(a v1alpha1.Assignment) bool {
 		return z.in(a.Name)[0].Shape.Exceeds(before.in(a.Name)[0].Shape)
 	})
-}
-
-func podsOf(components []v1alpha1.Component) []capacity.Pods {
-	pods := make([]capacity.Pods, len(components))
-	for i, c := range components {
-		pods[i] = capacity.Pods{Shape: capacity.NewShape(c.Requirements), Count: c.Replicas}
-	}
-	return pods
 }

@@ -35,6 +35,15 @@ type Pods struct {
 	Count int32
 }
 
+// NewPods compiles some components.
+func NewPods(components []v1alpha1.Component) []Pods {
+	pods := make([]Pods, len(components))
+	for i, c := range components {
+		pods[i] = Pods{Shape: NewShape(c.Requirements), Count: c.Replicas}
+	}
+	return pods
+}
+
 // charge brings a table from one claim to the next.
 func (t *Table) charge(key types.NamespacedName, owner Owner, before, after []Pods) (freed bool) {
 	for i := range max(len(before), len(after)) {

@@ -13,8 +13,8 @@ import (
 	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
-// overstay is how long past its deadline a terminating pod is still expected to go.
-const overstay = time.Minute
+// Overstay is how long past its deadline a terminating pod is still expected to go.
+const Overstay = time.Minute
 
 // Occupant is one replica that takes room: a pod, or a seat that waits for one.
 type Occupant struct {
@@ -64,7 +64,7 @@ func (l *Ledger) Survey(cluster string, key types.NamespacedName, owner Owner, p
 	s.gauges = tr.gauges(s.parts)
 	leaving := map[*Pod]bool{}
 	for p := range t.terminating {
-		leaving[p] = now.Before(p.goneBy.Add(overstay))
+		leaving[p] = now.Before(p.goneBy.Add(Overstay))
 	}
 	for uid, theirs := range doomed {
 		for p := range t.podsOf(theirs) {

@@ -172,8 +172,12 @@ func SharesOf(spec *v1alpha1.ResourceBindingSpec) placement.Shares {
 	return shares
 }
 
-func (d *decider) revisitAt(t time.Time) {
-	if d.Revisit.IsZero() || t.Before(d.Revisit) {
-		d.Revisit = t
+func (d *decider) revisitAt(t time.Time) { d.Revisit = Sooner(d.Revisit, t) }
+
+// Sooner returns the earlier of two times to revisit a decision. Zero stands for never.
+func Sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
 	}
+	return a
 }

@@ -130,10 +130,7 @@ func rankOf(v placement.Verdict) int {
 func (w *world) candidate(r *arbiter.Ruling, v placement.Verdict) Candidate {
 	d, name := r.Demand, v.Cluster
 	c := Candidate{Name: name, Verdict: v.Reason, Replicas: w.shares(r.Key)[name], Planned: decision.SharesOf(&r.Spec)[name]}
-	var pods []capacity.Pods
-	for _, component := range d.PerReplica(name) {
-		pods = append(pods, capacity.Pods{Shape: capacity.NewShape(component.Requirements), Count: component.Replicas})
-	}
+	pods := capacity.NewPods(d.PerReplica(name))
 	if w.fleet.healthy(name) && len(pods) > 0 {
 		// The planner counts no further than it needs to.
 		if !d.Whole() && v.Room.Fits >= d.Replicas {

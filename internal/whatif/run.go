@@ -25,8 +25,6 @@ const (
 	lookahead = 5 * time.Minute
 	// maxWrites is more than any one binding needs in a run that comes to rest.
 	maxWrites = 10000
-	// overstay is how long past its grace a terminating pod is still expected to go.
-	overstay = time.Minute
 )
 
 // history is what has befallen a binding in one run.
@@ -60,7 +58,7 @@ func withoutTerminating(s *snapshot.Snapshot) *snapshot.Snapshot {
 		inventory.PodGroups = slices.Clone(inventory.PodGroups)
 		for j, group := range inventory.PodGroups {
 			inventory.PodGroups[j].Pods = slices.DeleteFunc(slices.Clone(group.Pods), func(p capacity.PodRecord) bool {
-				return p.GoneBy != nil && s.Time.Sub(p.GoneBy.Time) < overstay
+				return p.GoneBy != nil && s.Time.Sub(p.GoneBy.Time) < capacity.Overstay
 			})
 		}
 		s.Members[i].Inventory = &inventory
@@ -122,8 +120,8 @@ func (w *world) longestTimer() (longest time.Duration) {
 func (w *world) advance(end time.Time) bool {
 	var next time.Time
 	for _, v := range w.verdicts {
-		if v.revisit.After(w.now) && (next.IsZero() || v.revisit.Before(next)) {
-			next = v.revisit
+		if v.revisit.After(w.now) {
+			next = decision.Sooner(next, v.revisit)
 		}
 	}
 	if next.IsZero() || next.After(end) {
