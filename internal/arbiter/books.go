@@ -19,6 +19,8 @@ type books struct {
 	namespaces map[string]specs
 	// nominees have a nomination, and evicting have evictions.
 	nominees, evicting specs
+	// holders have a cluster. They are by priority.
+	holders map[int32]specs
 	// sizes are those that the specs record, which are dear to compile.
 	sizes map[types.NamespacedName]size
 	// usages are by namespace, and there by the key of a bound.
@@ -27,7 +29,7 @@ type books struct {
 
 func newBooks() books {
 	return books{
-		mu: &sync.RWMutex{}, namespaces: map[string]specs{}, nominees: specs{}, evicting: specs{},
+		mu: &sync.RWMutex{}, namespaces: map[string]specs{}, nominees: specs{}, evicting: specs{}, holders: map[int32]specs{},
 		sizes: map[types.NamespacedName]size{}, usages: map[string]map[corev1.ResourceName]*usage{},
 	}
 }
@@ -56,6 +58,23 @@ func (b books) set(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec,
 	}
 	index(b.nominees, spec != nil && spec.Nomination != nil)
 	index(b.evicting, spec != nil && len(spec.Evictions) > 0)
+	b.rank(key, spec)
+}
+
+// rank files a binding among the holders of its priority, if it is one.
+func (b books) rank(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec) {
+	for priority, peers := range b.holders {
+		if delete(peers, key); len(peers) == 0 {
+			delete(b.holders, priority)
+		}
+	}
+	if spec == nil || len(spec.Clusters) == 0 {
+		return
+	}
+	if b.holders[spec.Priority] == nil {
+		b.holders[spec.Priority] = specs{}
+	}
+	b.holders[spec.Priority][key] = spec
 }
 
 func (b books) get(key types.NamespacedName) *v1alpha1.ResourceBindingSpec {
@@ -80,16 +99,22 @@ func (b books) read(index specs) specs {
 	return maps.Clone(index)
 }
 
-// in returns those of one namespace, or with "" of all.
+// in returns those of one namespace.
 func (b books) in(namespace string) specs {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
-	if namespace != "" {
-		return maps.Clone(b.namespaces[namespace])
-	}
+	return maps.Clone(b.namespaces[namespace])
+}
+
+// below returns the holders that are less urgent than some priority.
+func (b books) below(priority int32) specs {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
 	all := specs{}
-	for _, some := range b.namespaces {
-		maps.Copy(all, some)
+	for theirs, peers := range b.holders {
+		if theirs < priority {
+			maps.Copy(all, peers)
+		}
 	}
 	return all
 }

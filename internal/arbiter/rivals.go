@@ -18,6 +18,8 @@ type rival struct {
 	key    types.NamespacedName
 	spec   *v1alpha1.ResourceBindingSpec
 	demand *source.Demand
+	// name is the key as text, made once since sorting compares it often.
+	name string
 }
 
 // divisible reports whether any one of its pods can be made to go by itself.
@@ -63,18 +65,18 @@ func newRivals(a *Arbiter, r *Ruling, mayPreempt bool) *rivals {
 	if !mayPreempt {
 		return rs
 	}
-	for key, spec := range a.books.in("") {
+	for key, spec := range a.books.below(r.Spec.Priority) {
 		demand, _ := a.Catalog.Demand(key)
 		if demand == nil || key == r.Key {
 			continue
 		}
 		// A binding's priority may have yet to follow its class's.
-		if priority, _ := a.Priority(demand, nil); max(spec.Priority, priority) < r.Spec.Priority {
-			rs.all = append(rs.all, rival{key, spec, demand})
+		if priority, _ := a.Priority(demand, nil); priority < r.Spec.Priority {
+			rs.all = append(rs.all, rival{key, spec, demand, key.String()})
 		}
 	}
 	slices.SortFunc(rs.all, func(x, y rival) int {
-		return cmp.Or(y.demand.Object.GetCreationTimestamp().Compare(x.demand.Object.GetCreationTimestamp().Time), cmp.Compare(y.key.String(), x.key.String()))
+		return cmp.Or(y.demand.Object.GetCreationTimestamp().Compare(x.demand.Object.GetCreationTimestamp().Time), cmp.Compare(y.name, x.name))
 	})
 	return rs
 }
