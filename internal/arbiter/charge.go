@@ -23,7 +23,7 @@ func (a *Arbiter) charge(key types.NamespacedName, spec *v1alpha1.ResourceBindin
 		running[assignment.Name] = max(running[assignment.Name], assignment.Running())
 	}
 	for cluster, replicas := range running {
-		if spec.Finished == nil && len(z.in(cluster)) > 0 {
+		if spec.Finished == nil && len(z.components(cluster)) > 0 {
 			claim.Pods[cluster] = z.times(cluster, max(0, replicas-a.untraced(key, spec.Target, cluster)))
 		}
 	}

@@ -31,6 +31,9 @@ func (a *Arbiter) giveWay(r *Ruling, priority int32) {
 		return
 	}
 	nominees, asked := a.books.read(a.books.nominees), map[string]bool{}
+	maps.DeleteFunc(nominees, func(_ types.NamespacedName, nominee *v1alpha1.ResourceBindingSpec) bool {
+		return !slices.ContainsFunc(nominee.Nomination.Victims, func(victim v1alpha1.Victim) bool { return render.BindingKey(victim.Source) == r.Key })
+	})
 	var losses []string
 	for _, key := range slices.SortedFunc(maps.Keys(nominees), func(x, y types.NamespacedName) int { return cmp.Compare(x.String(), y.String()) }) {
 		nominee, stored := nominees[key], a.Hub.Bindings.Get(key)
