@@ -66,9 +66,15 @@ func (l *Ledger) Survey(cluster string, key types.NamespacedName, owner Owner, p
 	for p := range t.terminating {
 		leaving[p] = now.Before(p.goneBy.Add(Overstay))
 	}
-	for uid, theirs := range doomed {
+	losers := map[Owner]struct{}{}
+	for _, theirs := range doomed {
+		losers[theirs] = struct{}{}
+	}
+	for theirs := range losers {
 		for p := range t.podsOf(theirs) {
-			leaving[p] = leaving[p] || p.uid == uid && !p.terminating
+			if named, is := doomed[p.uid]; is && named == theirs && !p.terminating {
+				leaving[p] = true
+			}
 		}
 	}
 	for p, soon := range leaving {
