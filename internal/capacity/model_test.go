@@ -213,7 +213,7 @@ func checkEmptied(t *rapid.T, live member, apps []string) {
 		steps[i]()
 	}
 	live.Summary()
-	entries := len(live.usage) + len(live.rows) + len(live.nodes) + len(live.pods) + len(live.tenants) + len(live.claims) + len(live.ledger.claims)
+	entries := len(live.usage) + len(live.rows) + len(live.nodes) + len(live.pods) + len(live.tenants) + len(live.claims) + len(live.awaited) + len(live.ledger.claims)
 	totals := slices.Concat(live.homeless, vector{live.displaced, int64(live.ready)})
 	for _, tier := range live.totals {
 		totals = slices.Concat(totals, tier.allocatable, tier.taken)

@@ -127,7 +127,13 @@ func (t *Table) rebook(r *reservation, near *node) {
 	t.usage.add(r.owner.Namespace, &r.shape.load, unmade-r.unmade)
 	r.unmade = unmade
 
-	excess := r.seated + r.unseated - max(0, r.want-r.seen)
+	unseen := max(0, r.want-r.seen)
+	if unseen > 0 {
+		t.awaited[r] = struct{}{}
+	} else {
+		delete(t.awaited, r)
+	}
+	excess := r.seated + r.unseated - unseen
 	if excess < 0 {
 		t.unseat(r, -excess)
 		if near != nil && r.shape.admits(near) {
@@ -205,7 +211,7 @@ func (t *Table) seat(r *reservation) {
 func (t *Table) reseat() {
 	t.unsound = false
 	var waiting []*reservation
-	for _, r := range t.claims {
+	for r := range t.awaited {
 		for _, n := range r.order {
 			t.sit(r, n, -r.seats[n])
 		}

@@ -43,6 +43,8 @@ type Table struct {
 	terminating map[*Pod]struct{}
 	claims      map[types.NamespacedName]*reservation
 	ready       int32
+	// awaited are the claims with replicas that are not yet seen. No other has a seat, or needs one.
+	awaited map[*reservation]struct{}
 	// displaced counts the reserved replicas without a seat on a node that exists.
 	displaced int64
 	pretences []pretence
@@ -58,6 +60,7 @@ func NewTable() *Table {
 		terminating: map[*Pod]struct{}{},
 		tenants:     map[Owner]*tenant{},
 		claims:      map[types.NamespacedName]*reservation{},
+		awaited:     map[*reservation]struct{}{},
 		usage:       usage{},
 	}
 	t.Quotas = newShelf(t, func(namespace string, before, _ *Quota) bool {
