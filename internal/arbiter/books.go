@@ -2,14 +2,12 @@ package arbiter
 
 import (
 	"maps"
-	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/capacity"
 )
 
 // specs are bindings' specs by their keys. The specs are never changed.
@@ -21,6 +19,8 @@ type books struct {
 	namespaces map[string]specs
 	// nominees have a nomination, and evicting have evictions.
 	nominees, evicting specs
+	// holders have a cluster. They are by priority.
+	holders map[int32]specs
 	// sizes are those that the specs record, which are dear to compile.
 	sizes map[types.NamespacedName]size
 	// usages are by namespace, and there by the key of a bound.
@@ -29,7 +29,7 @@ type books struct {
 
 func newBooks() books {
 	return books{
-		mu: &sync.RWMutex{}, namespaces: map[string]specs{}, nominees: specs{}, evicting: specs{},
+		mu: &sync.RWMutex{}, namespaces: map[string]specs{}, nominees: specs{}, evicting: specs{}, holders: map[int32]specs{},
 		sizes: map[types.NamespacedName]size{}, usages: map[string]map[corev1.ResourceName]*usage{},
 	}
 }
@@ -58,6 +58,23 @@ func (b books) set(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec,
 	}
 	index(b.nominees, spec != nil && spec.Nomination != nil)
 	index(b.evicting, spec != nil && len(spec.Evictions) > 0)
+	b.rank(key, spec)
+}
+
+// rank files a binding among the holders of its priority, if it is one.
+func (b books) rank(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec) {
+	for priority, peers := range b.holders {
+		if delete(peers, key); len(peers) == 0 {
+			delete(b.holders, priority)
+		}
+	}
+	if spec == nil || len(spec.Clusters) == 0 {
+		return
+	}
+	if b.holders[spec.Priority] == nil {
+		b.holders[spec.Priority] = specs{}
+	}
+	b.holders[spec.Priority][key] = spec
 }
 
 func (b books) get(key types.NamespacedName) *v1alpha1.ResourceBindingSpec {
@@ -82,66 +99,22 @@ func (b books) read(index specs) specs {
 	return maps.Clone(index)
 }
 
-// in returns those of one namespace, or with "" of all.
+// in returns those of one namespace.
 func (b books) in(namespace string) specs {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
-	if namespace != "" {
-		return maps.Clone(b.namespaces[namespace])
-	}
+	return maps.Clone(b.namespaces[namespace])
+}
+
+// below returns the holders that are less urgent than some priority.
+func (b books) below(priority int32) specs {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
 	all := specs{}
-	for _, some := range b.namespaces {
-		maps.Copy(all, some)
+	for theirs, peers := range b.holders {
+		if theirs < priority {
+			maps.Copy(all, peers)
+		}
 	}
 	return all
-}
-
-// Charge gives a binding the room that a stored spec takes.
-func (a *Arbiter) Charge(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec) {
-	a.charge(key, spec, nil, size{})
-}
-
-// charge gives it at least the room of some other assignments too. The spec's size is likely to be the one given, or the last.
-func (a *Arbiter) charge(key types.NamespacedName, spec *v1alpha1.ResourceBindingSpec, others []v1alpha1.Assignment, likely size) {
-	claim, z := capacity.Claim{Owner: OwnerOf(spec.Target), Pods: map[string][]capacity.Pods{}}, sizeIn(spec, likely, a.books.size(key))
-	a.books.set(key, spec, z)
-	running := map[string]int32{}
-	for _, assignment := range slices.Concat(spec.Clusters, others) {
-		running[assignment.Name] = max(running[assignment.Name], assignment.Running())
-	}
-	for cluster, replicas := range running {
-		if spec.Finished == nil && len(z.in(cluster)) > 0 {
-			claim.Pods[cluster] = z.times(cluster, max(0, replicas-a.untraced(key, spec.Target, cluster)))
-		}
-	}
-	if spec.Nomination != nil {
-		claim.Seats = map[string][]v1alpha1.Seat{}
-		for _, seat := range spec.Nomination.Seats {
-			claim.Seats[seat.Cluster] = append(claim.Seats[seat.Cluster], seat)
-		}
-	}
-	a.Ledger.Set(key, claim)
-}
-
-// OwnerOf returns how the ledger knows the pods of a binding's target.
-func OwnerOf(target v1alpha1.ObjectReference) capacity.Owner {
-	return capacity.Owner{Kind: target.Kind, Namespace: target.Namespace, Name: target.Name}
-}
-
-func isOneOf(target v1alpha1.ObjectReference, kinds ...string) bool {
-	return slices.Contains(kinds, target.GroupVersionKind().GroupKind().String())
-}
-
-// podsAreTraceable reports whether the ledger can always tell a kind's pods from others'.
-func podsAreTraceable(target v1alpha1.ObjectReference) bool {
-	return isOneOf(target, "Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "Job.batch", "Pod")
-}
-
-// untraced counts the replicas that a member reports as serving, and whose pods
-// the ledger takes for someone else's. They need no reservation any more.
-func (a *Arbiter) untraced(key types.NamespacedName, target v1alpha1.ObjectReference, cluster string) int32 {
-	if podsAreTraceable(target) || a.Ledger.Sees(cluster, OwnerOf(target)) {
-		return 0
-	}
-	return a.Copies.Get(key, cluster).Ready
 }

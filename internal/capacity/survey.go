@@ -13,8 +13,8 @@ import (
 	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
-// overstay is how long past its deadline a terminating pod is still expected to go.
-const overstay = time.Minute
+// Overstay is how long past its deadline a terminating pod is still expected to go.
+const Overstay = time.Minute
 
 // Occupant is one replica that takes room: a pod, or a seat that waits for one.
 type Occupant struct {
@@ -64,11 +64,17 @@ func (l *Ledger) Survey(cluster string, key types.NamespacedName, owner Owner, p
 	s.gauges = tr.gauges(s.parts)
 	leaving := map[*Pod]bool{}
 	for p := range t.terminating {
-		leaving[p] = now.Before(p.goneBy.Add(overstay))
+		leaving[p] = now.Before(p.goneBy.Add(Overstay))
 	}
-	for uid, theirs := range doomed {
+	losers := map[Owner]struct{}{}
+	for _, theirs := range doomed {
+		losers[theirs] = struct{}{}
+	}
+	for theirs := range losers {
 		for p := range t.podsOf(theirs) {
-			leaving[p] = leaving[p] || p.uid == uid && !p.terminating
+			if named, is := doomed[p.uid]; is && named == theirs && !p.terminating {
+				leaving[p] = true
+			}
 		}
 	}
 	for p, soon := range leaving {

@@ -2,7 +2,6 @@ package whatif
 
 import (
 	"cmp"
-	"container/heap"
 	"context"
 	"fmt"
 	"maps"
@@ -12,10 +11,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/arbiter"
 	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/members"
@@ -28,8 +25,6 @@ const (
 	lookahead = 5 * time.Minute
 	// maxWrites is more than any one binding needs in a run that comes to rest.
 	maxWrites = 10000
-	// overstay is how long past its grace a terminating pod is still expected to go.
-	overstay = time.Minute
 )
 
 // history is what has befallen a binding in one run.
@@ -63,7 +58,7 @@ func withoutTerminating(s *snapshot.Snapshot) *snapshot.Snapshot {
 		inventory.PodGroups = slices.Clone(inventory.PodGroups)
 		for j, group := range inventory.PodGroups {
 			inventory.PodGroups[j].Pods = slices.DeleteFunc(slices.Clone(group.Pods), func(p capacity.PodRecord) bool {
-				return p.GoneBy != nil && s.Time.Sub(p.GoneBy.Time) < overstay
+				return p.GoneBy != nil && s.Time.Sub(p.GoneBy.Time) < capacity.Overstay
 			})
 		}
 		s.Members[i].Inventory = &inventory
@@ -125,8 +120,8 @@ func (w *world) longestTimer() (longest time.Duration) {
 func (w *world) advance(end time.Time) bool {
 	var next time.Time
 	for _, v := range w.verdicts {
-		if v.revisit.After(w.now) && (next.IsZero() || v.revisit.Before(next)) {
-			next = v.revisit
+		if v.revisit.After(w.now) {
+			next = decision.Sooner(next, v.revisit)
 		}
 	}
 	if next.IsZero() || next.After(end) {
@@ -228,39 +223,4 @@ func (w *world) preemptor(id string) v1alpha1.ObjectReference {
 		}
 	}
 	return v1alpha1.ObjectReference{}
-}
-
-// queue is a heap of tickets, with one for each key at most.
-type queue struct {
-	tickets []arbiter.Ticket
-	keys    sets.Set[key]
-}
-
-func (q *queue) add(t arbiter.Ticket) {
-	if q.keys == nil {
-		q.keys = sets.New[key]()
-	}
-	q.keys.Insert(t.Key)
-	heap.Push(q, t)
-}
-
-func (q *queue) next() key {
-	k := q.tickets[0].Key
-	heap.Pop(q)
-	q.keys.Delete(k)
-	return k
-}
-
-func (q *queue) Len() int           { return len(q.tickets) }
-func (q *queue) Less(i, j int) bool { return q.tickets[i].Compare(q.tickets[j]) < 0 }
-func (q *queue) Swap(i, j int)      { q.tickets[i], q.tickets[j] = q.tickets[j], q.tickets[i] }
-
-func (q *queue) Push(ticket any) {
-	t, _ := ticket.(arbiter.Ticket)
-	q.tickets = append(q.tickets, t)
-}
-
-func (q *queue) Pop() any {
-	q.tickets = q.tickets[:len(q.tickets)-1]
-	return nil
 }
