@@ -28,7 +28,7 @@ type Store[T Object] struct {
 	trim func(T)
 
 	mu        sync.RWMutex
-	objects   map[types.NamespacedName]T
+	objects   map[string]map[string]T       // by namespace and name
 	ahead     map[types.NamespacedName]bool // from a write that the informer has not shown yet
 	version   string                        // of the informer's last event
 	listeners []func(before, after T)
@@ -38,7 +38,7 @@ type Store[T Object] struct {
 func NewStore[T Object]() *Store[T] {
 	return &Store[T]{
 		trim:    func(object T) { object.SetManagedFields(nil) },
-		objects: map[types.NamespacedName]T{},
+		objects: map[string]map[string]T{},
 		ahead:   map[types.NamespacedName]bool{},
 	}
 }
@@ -121,13 +121,20 @@ func (s *Store[T]) change(object T, decide func(key types.NamespacedName, stored
 	var none T
 	key := client.ObjectKeyFromObject(object)
 	s.mu.Lock()
-	before := s.objects[key]
+	named := s.objects[key.Namespace]
+	before := named[key.Name]
 	after, changed := decide(key, before)
-	if changed && after == none {
-		delete(s.objects, key)
+	switch {
+	case !changed:
+	case after == none:
 		delete(s.ahead, key)
-	} else if changed {
-		s.objects[key] = after
+		if delete(named, key.Name); len(named) == 0 {
+			delete(s.objects, key.Namespace)
+		}
+	case named == nil:
+		s.objects[key.Namespace] = map[string]T{key.Name: after}
+	default:
+		named[key.Name] = after
 	}
 	s.mu.Unlock()
 
@@ -143,26 +150,24 @@ func (s *Store[T]) change(object T, decide func(key types.NamespacedName, stored
 func (s *Store[T]) Get(key types.NamespacedName) T {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.objects[key]
+	return s.objects[key.Namespace][key.Name]
 }
 
 // List returns all objects, in no order.
-func (s *Store[T]) List() []T {
+func (s *Store[T]) List() (objects []T) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return slices.Collect(maps.Values(s.objects))
+	for _, named := range s.objects {
+		objects = slices.AppendSeq(objects, maps.Values(named))
+	}
+	return objects
 }
 
 // In returns the objects of one namespace, in no order.
-func (s *Store[T]) In(namespace string) (objects []T) {
+func (s *Store[T]) In(namespace string) []T {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for key, object := range s.objects {
-		if key.Namespace == namespace {
-			objects = append(objects, object)
-		}
-	}
-	return objects
+	return slices.Collect(maps.Values(s.objects[namespace]))
 }
 
 // Newer compares two resource versions of one kind in one cluster. Versions

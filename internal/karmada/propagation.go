@@ -51,7 +51,7 @@ func (c *conversion) suspension(in suspension, at *field.Path, out *v1alpha1.Pla
 }
 
 func (c *conversion) failover(in failover, at *field.Path, out *v1alpha1.Placement) {
-	c.dropIf(in.Application != nil, at.Child("application"), "Atoll fails over from unhealthy clusters, not from unhealthy workloads")
+	c.dropIf(in.Application != nil, at.Child("application"), "set reschedule.unhealthyAfter, which moves a workload only while it is healthy elsewhere")
 	if in.Cluster == nil {
 		return
 	}

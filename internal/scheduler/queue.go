@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/atoll-fleet/atoll/internal/arbiter"
+	"github.com/atoll-fleet/atoll/internal/decision"
 )
 
 // sweepInterval bounds how often parked demands are tried again, however many pods come and go.
@@ -75,22 +76,22 @@ func (q *queue) addChanged(key types.NamespacedName) {
 	now := time.Now()
 	q.update(func() {
 		q.dirty.Insert(key)
-		q.changes[key] = earliest(q.changes[key], now)
+		q.changes[key] = decision.Sooner(q.changes[key], now)
 	})
 }
 
 // unanswered gives back the time of a change, if any, for the next turn of its key.
 func (q *queue) unanswered(key types.NamespacedName, changed time.Time) {
 	if !changed.IsZero() {
-		q.update(func() { q.changes[key] = earliest(q.changes[key], changed) })
+		q.update(func() { q.changes[key] = decision.Sooner(q.changes[key], changed) })
 	}
 }
 
 // addAt adds a key at a time, unless it is handed out before then.
 func (q *queue) addAt(key types.NamespacedName, at time.Time) {
 	q.update(func() {
-		q.timers[key] = earliest(q.timers[key], at)
-		q.nextTimer = earliest(q.nextTimer, at)
+		q.timers[key] = decision.Sooner(q.timers[key], at)
+		q.nextTimer = decision.Sooner(q.nextTimer, at)
 	})
 }
 
@@ -198,7 +199,7 @@ func (q *queue) collect(now time.Time) (due []types.NamespacedName, alarm time.T
 		q.nextTimer = time.Time{}
 		for key, at := range q.timers {
 			if now.Before(at) {
-				q.nextTimer = earliest(q.nextTimer, at)
+				q.nextTimer = decision.Sooner(q.nextTimer, at)
 				continue
 			}
 			q.dirty.Insert(key)
@@ -207,7 +208,7 @@ func (q *queue) collect(now time.Time) (due []types.NamespacedName, alarm time.T
 	}
 	alarm = q.nextTimer
 	if at := q.swept.Add(sweepInterval); q.sweepDue && now.Before(at) {
-		alarm = earliest(alarm, at)
+		alarm = decision.Sooner(alarm, at)
 	} else if q.sweepDue {
 		for key := range q.parked {
 			q.dirty.Insert(key)
@@ -222,12 +223,4 @@ func (q *queue) collect(now time.Time) (due []types.NamespacedName, alarm time.T
 		}
 	}
 	return due, alarm
-}
-
-// earliest treats the zero time as never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }
