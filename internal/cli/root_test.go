@@ -63,6 +63,7 @@ func TestMistakesAreNamedBeforeAnyClusterIsAsked(t *testing.T) {
 		{"operator --manager-image a::b", exitUsage, `--manager-image "a::b"`},
 		{"operator --manager-image a -n a/b", exitUsage, `--namespace "a/b"`},
 		{"operator --manager-image a", exitFailed, "no host is chosen"},
+		{"sandbox up --members=-1", exitUsage, "--members must be from 0 to"},
 		{"sandbox up --members 1 --tunnel region-b", exitUsage, "names none of the 1 members"},
 		{"kubeconfig ../a", exitUsage, "not a member's name"},
 		{"get", exitUsage, "expected a kind"},

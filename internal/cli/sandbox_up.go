@@ -30,7 +30,7 @@ Kubernetes from source, which takes minutes and needs Go.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if members < 0 || members > sandbox.MaxMembers {
-				return fmt.Errorf("--members must be from 0 to %d, not %d", sandbox.MaxMembers, members)
+				return usageError{fmt.Errorf("--members must be from 0 to %d, not %d", sandbox.MaxMembers, members)}
 			}
 			opts.Members = sandbox.DefaultMembers(members)
 			for _, name := range tunnelled {
