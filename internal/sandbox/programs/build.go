@@ -105,6 +105,15 @@ func (s suite) ensure(ctx context.Context, progress io.Writer) (dir string, err 
 	return b.dir, b.buildMissing(ctx)
 }
 
+// ensureOne is ensure for a suite of one program, and returns the path of that.
+func (s suite) ensureOne(ctx context.Context, progress io.Writer) (string, error) {
+	dir, err := s.ensure(ctx, progress)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, s.programs[0].name), nil
+}
+
 func (s suite) cacheKey() string {
 	var texts []string
 	for _, f := range s.files {

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"io"
-	"path/filepath"
 	"time"
 )
 
@@ -20,12 +19,8 @@ var (
 // cache, and first builds it if it is not there. Progress may be nil.
 func EnsureEtcdutl(ctx context.Context, progress io.Writer) (string, error) {
 	etcdutl := program{"etcdutl", "go.etcd.io/etcd/etcdutl/v3", 60 * time.Second}
-	dir, err := suite{
+	return suite{
 		title: "etcdutl", disk: "1 GiB", programs: []program{etcdutl},
 		files: []moduleFile{{"go.mod", etcdutlGoMod}, {"go.sum", etcdutlGoSum}},
-	}.ensure(ctx, progress)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(dir, etcdutl.name), nil
+	}.ensureOne(ctx, progress)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"io"
-	"path/filepath"
 	"time"
 )
 
@@ -20,12 +19,8 @@ var (
 // Progress may be nil.
 func EnsureHelm(ctx context.Context, progress io.Writer) (string, error) {
 	helm := program{"helm", "helm.sh/helm/v4/cmd/helm", 300 * time.Second}
-	dir, err := suite{
+	return suite{
 		title: "Helm", disk: "2 GiB", programs: []program{helm},
 		files: []moduleFile{{"go.mod", helmGoMod}, {"go.sum", helmGoSum}},
-	}.ensure(ctx, progress)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(dir, helm.name), nil
+	}.ensureOne(ctx, progress)
 }

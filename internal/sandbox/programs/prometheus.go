@@ -24,7 +24,7 @@ var (
 // LocatePrometheus returns the absolute path of Prometheus: in dir if it is given, else in
 // the folder that EnvDir names, else in a folder of its own in the user's cache, where it
 // is first built if it is not there. Progress may be nil.
-func LocatePrometheus(ctx context.Context, dir string, progress io.Writer) (path string, err error) {
+func LocatePrometheus(ctx context.Context, dir string, progress io.Writer) (string, error) {
 	s := suite{
 		title: "Prometheus", disk: "2 GiB",
 		programs: []program{{Prometheus, "github.com/prometheus/prometheus/cmd/prometheus", 280 * time.Second}},
@@ -33,9 +33,7 @@ func LocatePrometheus(ctx context.Context, dir string, progress io.Writer) (path
 		flags: []string{"-tags=remove_all_sd"},
 	}
 	if dir = cmp.Or(dir, os.Getenv(EnvDir)); dir == "" {
-		if dir, err = s.ensure(ctx, progress); err != nil {
-			return "", err
-		}
+		return s.ensureOne(ctx, progress)
 	}
 	if len(missing(dir, s.programs)) > 0 {
 		return "", fmt.Errorf("sandbox program missing or not executable in %s: %s", dir, Prometheus)
