@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,11 +42,7 @@ otherwise 0, whatever the warnings.`,
 		if err = errors.Join(err, cmd.Context().Err()); err != nil {
 			return err
 		}
-		out, err := encode(*format, report, report.Text(!*quiet))
-		if err == nil {
-			_, err = io.WriteString(streams.Out, out)
-		}
-		switch {
+		switch err := printAs(streams.Out, *format, report, report.Text(!*quiet)); {
 		case err != nil:
 			return err
 		case report.Count(doctor.Failed) > 0:

@@ -89,7 +89,7 @@ func (c *getCommand) run(ctx context.Context) error {
 	return errors.Join(absent, partly(proxied.Gaps(found.Answers)))
 }
 
-func (c *getCommand) print(found listing.Listing) (err error) {
+func (c *getCommand) print(found listing.Listing) error {
 	var out string
 	switch c.format {
 	case outputName:
@@ -97,10 +97,8 @@ func (c *getCommand) print(found listing.Listing) (err error) {
 	case outputText, outputWide:
 		out = found.Tables(c.format == outputWide)
 	default:
-		if out, err = encode(c.format, found.Objects(), ""); err != nil {
-			return err
-		}
+		return printAs(c.streams.Out, c.format, found.Objects(), "")
 	}
-	_, err = io.WriteString(c.streams.Out, out)
+	_, err := io.WriteString(c.streams.Out, out)
 	return err
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"io"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
@@ -51,4 +52,14 @@ func encode[T any](format outputFormat, value T, text string) (string, error) {
 	default:
 		return text, nil
 	}
+}
+
+// printAs writes what encode returns.
+func printAs[T any](out io.Writer, format outputFormat, value T, text string) error {
+	encoded, err := encode(format, value, text)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(out, encoded)
+	return err
 }

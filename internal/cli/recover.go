@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -99,10 +98,7 @@ command without it to see which hubs the members know.`,
 		} else if err != nil {
 			return err
 		}
-		out, err := encode(*format, report, report.Text())
-		if err == nil {
-			_, err = io.WriteString(streams.Out, out)
-		}
+		err = printAs(streams.Out, *format, report, report.Text())
 		if err == nil && !report.Complete {
 			return unfinishedError{errors.New("the hub is at work again, but some copies are still held")}
 		}

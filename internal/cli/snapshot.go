@@ -164,9 +164,5 @@ func (f *whatIfFlags) chosenNamespace() (string, error) {
 
 // answer prints a result in the chosen format.
 func answer[T any](f *whatIfFlags, result T, text func(T) string) error {
-	out, err := encode(*f.format, result, text(result))
-	if err == nil {
-		_, err = io.WriteString(f.streams.Out, out)
-	}
-	return err
+	return printAs(f.streams.Out, *f.format, result, text(result))
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
@@ -32,11 +30,7 @@ and the exit code is then 3, or 1 if none answered.`,
 			return err
 		}
 		report := usage.NewReport(answers)
-		out, err := encode(*format, report, report.Text())
-		if err != nil {
-			return err
-		}
-		if _, err := io.WriteString(streams.Out, out); err != nil {
+		if err := printAs(streams.Out, *format, report, report.Text()); err != nil {
 			return err
 		}
 		if len(report.Pods)+len(report.Missing) == 0 {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -20,12 +19,7 @@ func newVersionCommand(streams genericiooptions.IOStreams) *cobra.Command {
 	format := addOutputFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		info := version.Get()
-		out, err := encode(*format, info, fmt.Sprintf("atoll %s %s %s\n", info.Version, info.GoVersion, info.Platform))
-		if err != nil {
-			return err
-		}
-		_, err = io.WriteString(streams.Out, out)
-		return err
+		return printAs(streams.Out, *format, info, fmt.Sprintf("atoll %s %s %s\n", info.Version, info.GoVersion, info.Platform))
 	}
 	return cmd
 }
