@@ -52,9 +52,7 @@ cluster. The exit code is 3 if the state of the fleet stands in the way.`,
 	flags.DurationVar(&c.Timeout, "timeout", 5*time.Minute, "how long to wait for the manager at each step; 0 means no limit")
 	cmd.MarkFlagsMutuallyExclusive("from-member", "from-hub")
 	cobra.CheckErr(cmd.MarkFlagRequired("cluster"))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("cluster", func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return c.hub.completeCluster(cmd, nil, typed)
-	}))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("cluster", c.hub.completeClusterFlag))
 	cmd.RunE = c.run
 	return cmd
 }

@@ -101,6 +101,11 @@ func (f *hubFlags) completeCluster(cmd *cobra.Command, args []string, _ string) 
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
+// completeClusterFlag completes a flag's value with the members' names, whatever the command's arguments.
+func (f *hubFlags) completeClusterFlag(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return f.completeCluster(cmd, nil, typed)
+}
+
 func completeContexts(kubeconfig func() string) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		config, err := loadingRules(kubeconfig()).Load()

@@ -33,7 +33,7 @@ Amounts are those of one replica.`,
 	flags := addWhatIfFlags(cmd, streams)
 	showNamespaceFlag(cmd, "only this namespace (default all)")
 	clusters := cmd.Flags().StringSlice("cluster", nil, "only this member; may be repeated")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("cluster", flags.completeCluster))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("cluster", flags.completeClusterFlag))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		overview, err := rebalanceOverview(cmd.Context(), flags, rebalancing.Scope{Clusters: *clusters, Namespace: flags.namespace})
 		if err != nil {

@@ -55,9 +55,7 @@ func (c *suspensionCommand) define(streams genericiooptions.IOStreams, cmd *cobr
 	flags.BoolVar(&c.scope.Scheduling, "scheduling", false, "the scheduling")
 	flags.BoolVar(&c.scope.Delivery, "delivery", false, "the delivery: to every member, unless --cluster names some")
 	flags.StringSliceVar(&c.scope.DeliveryTo, "cluster", nil, "the delivery to this member; repeat it for each")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("cluster", func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return c.hub.completeCluster(cmd, nil, typed)
-	}))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("cluster", c.hub.completeClusterFlag))
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.RunE = c.run
 	return cmd

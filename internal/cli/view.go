@@ -28,9 +28,7 @@ func addViewFlags(cmd *cobra.Command, streams genericiooptions.IOStreams) *viewF
 	cmd.Flags().StringSliceVar(&f.clusters, "cluster", nil, "ask only these members; repeat it, or separate them with commas")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 30*time.Second, "how long each member has to answer; 0 means no limit")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("cluster", func(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return f.completeCluster(cmd, nil, prefix)
-	}))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("cluster", f.completeClusterFlag))
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("cluster") && len(f.clusters) == 0 {
 			return errors.New("--cluster needs a member's name")

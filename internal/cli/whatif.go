@@ -111,7 +111,7 @@ whether there is an answer.`,
 	var outage whatif.Outage
 	cmd.Flags().StringSliceVar(&outage.Clusters, "lose-cluster", nil, "a cluster to lose; repeat it, or separate them with commas")
 	cmd.Flags().StringArrayVar(&outage.Regions, "lose-region", nil, "a region to lose; may be repeated")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lose-cluster", flags.completeCluster))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lose-cluster", flags.completeClusterFlag))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if len(outage.Clusters)+len(outage.Regions) == 0 {
 			return usageError{errors.New("name what is lost, with --lose-cluster or --lose-region")}
