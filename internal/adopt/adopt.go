@@ -186,7 +186,7 @@ func (a *adopter) readCopies(ctx context.Context) (copies []memberCopy, _ error)
 // GlobalWorkload made can only go back to a GlobalWorkload, whose binding it names.
 func (a *adopter) sourceOf(copies []memberCopy) (v1alpha1.ObjectReference, error) {
 	source := a.Object
-	workload := v1alpha1.ObjectReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: fleet.WorkloadKind, Namespace: source.Namespace, Name: source.Name}
+	workload := fleet.WorkloadRef(source.Namespace, source.Name)
 	if fleet.TargetOf(workload) == source && render.StampOn(copies[0]).Binding == render.BindingKey(workload) && a.fleet.BindingOf(workload) == nil {
 		source = workload
 	}

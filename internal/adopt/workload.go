@@ -12,9 +12,7 @@ import (
 
 // workloadOf returns a GlobalWorkload that gives a Deployment's pod template, to the letter.
 func workloadOf(deployment *unstructured.Unstructured, rules v1alpha1.Placement, replicas int32) (*unstructured.Unstructured, error) {
-	workload := newObject(v1alpha1.ObjectReference{
-		APIVersion: v1alpha1.GroupVersion.String(), Kind: fleet.WorkloadKind, Namespace: deployment.GetNamespace(), Name: deployment.GetName(),
-	})
+	workload := newObject(fleet.WorkloadRef(deployment.GetNamespace(), deployment.GetName()))
 	spec, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&v1alpha1.GlobalWorkloadSpec{Replicas: &replicas, Placement: rules})
 	if err != nil {
 		return nil, err

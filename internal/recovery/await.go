@@ -13,6 +13,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/adopt"
+	"github.com/atoll-fleet/atoll/internal/cli/fleet"
 	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/render"
 )
@@ -86,7 +87,7 @@ func (f *finisher) backlog() string {
 		}
 	}
 	for _, w := range f.fleet.Workloads {
-		source := v1alpha1.ObjectReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: "GlobalWorkload", Namespace: w.Namespace, Name: w.Name}
+		source := fleet.WorkloadRef(w.Namespace, w.Name)
 		if b := f.bindings[render.BindingKey(source)]; w.DeletionTimestamp == nil && (b == nil || b.Spec.Lags(w.Generation)) {
 			return fmt.Sprintf("it has not read %s", source)
 		}

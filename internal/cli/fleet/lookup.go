@@ -11,6 +11,11 @@ import (
 // WorkloadKind is the kind of a GlobalWorkload.
 const WorkloadKind = "GlobalWorkload"
 
+// WorkloadRef returns the reference to a GlobalWorkload.
+func WorkloadRef(namespace, name string) v1alpha1.ObjectReference {
+	return v1alpha1.ObjectReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: WorkloadKind, Namespace: namespace, Name: name}
+}
+
 // IsWorkload reports whether a source is a GlobalWorkload.
 func IsWorkload(source v1alpha1.ObjectReference) bool {
 	return source.GroupVersionKind() == v1alpha1.GroupVersion.WithKind(WorkloadKind)

@@ -58,7 +58,7 @@ func newObject(s fleet.Snapshot, b *v1alpha1.ResourceBinding) Object {
 
 	if ready := meta.FindStatusCondition(b.Status.Conditions, v1alpha1.ConditionReady); ready == nil ||
 		ready.Status == metav1.ConditionTrue && b.Status.ObservedGeneration < b.Generation {
-		o.State = State{Reason: reasonUnobserved, Message: "the manager has not reported on this decision yet"}
+		o.State = State{Reason: ReasonUnobserved, Message: "the manager has not reported on this decision yet"}
 	} else {
 		o.Ready, o.State = ready.Status == metav1.ConditionTrue, stateOf(ready)
 	}

@@ -19,8 +19,8 @@ import (
 // probeOverdue is four of the manager's probe intervals.
 const probeOverdue = time.Minute
 
-// reasonUnobserved stands in for a status that the manager has yet to write.
-const reasonUnobserved = "Unobserved"
+// ReasonUnobserved stands in for a status that the manager has yet to write.
+const ReasonUnobserved = "Unobserved"
 
 // Report is what `atoll status` prints. Scripts read it, so fields are only ever
 // added, and its lists are never null.
@@ -139,7 +139,7 @@ func newCluster(r *v1alpha1.ClusterRegistration, now time.Time) Cluster {
 		Hub: r.Status.Hub, Healthy: r.Status.Healthy, LastProbeTime: r.Status.LastProbeTime, ReadyNodes: r.Status.ReadyNodes,
 		Capacity: r.Status.ObservedCapacity, Allocated: r.Status.AllocatedCapacity,
 		StrayCount: r.Status.StrayCount, Strays: r.Status.Strays,
-		State: State{Reason: reasonUnobserved, Message: "the manager has not probed it yet"},
+		State: State{Reason: ReasonUnobserved, Message: "the manager has not probed it yet"},
 	}
 	if ready := meta.FindStatusCondition(r.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
 		c.State = stateOf(ready)
@@ -160,7 +160,7 @@ func newWorkload(g *v1alpha1.GlobalWorkload, rollout *v1alpha1.RolloutProgress) 
 	case g.DeletionTimestamp != nil && (ready == nil || ready.Reason != v1alpha1.ReasonDeleting):
 		w.State = State{Reason: v1alpha1.ReasonDeleting, Message: "its copies are to be removed", Since: g.DeletionTimestamp}
 	case ready == nil, ready.Status == metav1.ConditionTrue && g.Status.ObservedGeneration < g.Generation:
-		w.State = State{Reason: reasonUnobserved, Message: "the manager has not reported on this spec yet"}
+		w.State = State{Reason: ReasonUnobserved, Message: "the manager has not reported on this spec yet"}
 	default:
 		w.Ready, w.State = ready.Status == metav1.ConditionTrue, stateOf(ready)
 	}

@@ -49,7 +49,7 @@ func RolloutOf(s fleet.Snapshot, ref v1alpha1.ObjectReference, source metav1.Obj
 	}
 	r.Placement = placementOf(s, ref, source, r.Binding)
 	if cause := r.behind(ref, source); cause != "" {
-		r.State = State{Reason: reasonUnobserved, Message: cause}
+		r.State = State{Reason: ReasonUnobserved, Message: cause}
 		return r
 	}
 	conditions := r.Binding.Status.Conditions

@@ -194,7 +194,7 @@ func explain(table *terminal.Table, ready bool, state State, scheduling *State) 
 		table.Note(state.Message)
 	}
 	switch s := scheduling; {
-	case s == nil, s.Reason == v1alpha1.ReasonPlaced, s.Reason == state.Reason, state.Reason == reasonUnobserved:
+	case s == nil, s.Reason == v1alpha1.ReasonPlaced, s.Reason == state.Reason, state.Reason == ReasonUnobserved:
 	case !ready, s.Reason == v1alpha1.ReasonFailedOver, s.Reason == v1alpha1.ReasonStateful:
 		table.Note(s.summary())
 	}

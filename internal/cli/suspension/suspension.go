@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/cli/fleet"
 )
 
 // holder is the value of a hold that the command sets.
@@ -30,9 +31,9 @@ func read(object *unstructured.Unstructured) (*marks, error) {
 	switch kind := object.GroupVersionKind(); {
 	case kind.Group != v1alpha1.GroupVersion.Group:
 		m.placed = true
-	case kind.Kind == "GlobalWorkload":
+	case kind.Kind == fleet.WorkloadKind:
 		m.hasSpec, m.placed = true, true
-	case kind.Kind == "PropagationPolicy" || kind.Kind == "ClusterPropagationPolicy":
+	case kind.Kind == fleet.PolicyKind || kind.Kind == fleet.ClusterPolicyKind:
 		m.hasSpec = true
 	default:
 		return nil, errors.New("only a GlobalWorkload, a propagation policy or an object that one places can be suspended")

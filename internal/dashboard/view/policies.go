@@ -72,7 +72,7 @@ func (s *State) policies() (all []Policy) {
 
 func newPolicy(kind string, object *metav1.ObjectMeta, selectors []v1alpha1.ResourceSelector, conditions []metav1.Condition) Policy {
 	p := Policy{
-		Object: atollObject(kind, object.Name), Tone: Busy, State: status.State{Reason: "Unobserved"},
+		Object: atollObject(kind, object.Name), Tone: Busy, State: status.State{Reason: status.ReasonUnobserved},
 		Selectors: mapped(selectors, selectorText), Matched: []v1alpha1.ObjectReference{}, Lost: []v1alpha1.LostObject{},
 	}
 	p.Object.Namespace = object.Namespace

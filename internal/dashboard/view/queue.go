@@ -14,6 +14,7 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/arbiter"
 	"github.com/atoll-fleet/atoll/internal/cli/fleet"
+	"github.com/atoll-fleet/atoll/internal/cli/status"
 	"github.com/atoll-fleet/atoll/internal/render"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 )
@@ -82,7 +83,7 @@ func newQuota(q *v1alpha1.FleetQuota) Quota {
 	}
 	switch ready := meta.FindStatusCondition(q.Status.Conditions, v1alpha1.ConditionReady); {
 	case ready == nil:
-		quota.Tone, quota.Reason, quota.Gauges = Busy, "Unobserved", []Gauge{}
+		quota.Tone, quota.Reason, quota.Gauges = Busy, status.ReasonUnobserved, []Gauge{}
 		return quota
 	case ready.Reason == v1alpha1.ReasonWithinQuota:
 		quota.Tone, quota.Reason = Good, ready.Reason

@@ -62,7 +62,7 @@ func NewState(identity Identity, hub fleet.Snapshot, outage error, now time.Time
 		bindings[b.Spec.Source] = b
 	}
 	for i, w := range report.Workloads {
-		ref := v1alpha1.ObjectReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: fleet.WorkloadKind, Namespace: w.Namespace, Name: w.Name}
+		ref := fleet.WorkloadRef(w.Namespace, w.Name)
 		s.add(&Row{
 			Object: ref, State: w.State, Replicas: w.Replicas, ReadyReplicas: w.ReadyReplicas, Placements: w.Placements,
 			binding: bindings[ref], created: hub.Workloads[i].CreationTimestamp.Time,
@@ -87,7 +87,7 @@ func NewState(identity Identity, hub fleet.Snapshot, outage error, now time.Time
 const patience = 2 * time.Minute
 
 // passing are the reasons that should end by themselves.
-var passing = []string{v1alpha1.ReasonProgressing, v1alpha1.ReasonMoving, v1alpha1.ReasonRollingOut, v1alpha1.ReasonDeleting, "Unobserved"}
+var passing = []string{v1alpha1.ReasonProgressing, v1alpha1.ReasonMoving, v1alpha1.ReasonRollingOut, v1alpha1.ReasonDeleting, status.ReasonUnobserved}
 
 func (s *State) add(r *Row, ready bool, conditions []metav1.Condition) {
 	var placed int32
