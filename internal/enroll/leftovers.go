@@ -36,10 +36,9 @@ func copiesIn(ctx context.Context, hub client.Reader, member *v1alpha1.ClusterRe
 	}
 	var copies []Leftover
 	for _, binding := range bindings.Items {
-		for _, share := range binding.Spec.Clusters {
-			if share.Name == member.Name && !inConflict(&binding, member.Name) {
-				copies = append(copies, Leftover{binding.Spec.Target, describeShare(share, binding.Spec.Whole)})
-			}
+		// In a conflict, the member's object of that name is someone else's.
+		if share, listed := binding.Spec.Assignment(member.Name); listed && binding.Status.Copy(member.Name).State != v1alpha1.CopyConflict {
+			copies = append(copies, Leftover{binding.Spec.Target, describeShare(share, binding.Spec.Whole)})
 		}
 	}
 	for _, removal := range removals {
@@ -49,13 +48,6 @@ func copiesIn(ctx context.Context, hub client.Reader, member *v1alpha1.ClusterRe
 		copies = append(copies, Leftover{stray, "stray"})
 	}
 	return copies, nil
-}
-
-// inConflict is true if the object of that name in the member is someone else's.
-func inConflict(binding *v1alpha1.ResourceBinding, member string) bool {
-	return slices.ContainsFunc(binding.Status.Clusters, func(c v1alpha1.CopyStatus) bool {
-		return c.Name == member && c.State == v1alpha1.CopyConflict
-	})
 }
 
 func describeShare(share v1alpha1.Assignment, whole bool) string {

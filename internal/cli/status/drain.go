@@ -121,18 +121,18 @@ func whyStaying(s fleet.Snapshot, binding *v1alpha1.ResourceBinding, cluster *v1
 }
 
 func drainingCluster(s fleet.Snapshot, name string) (*v1alpha1.ClusterRegistration, error) {
-	i := slices.IndexFunc(s.Clusters, func(c *v1alpha1.ClusterRegistration) bool { return c.Name == name })
+	cluster := s.Cluster(name)
 	switch {
 	case slices.Contains(s.Forbidden, fleet.Clusters):
 		return nil, fmt.Errorf("%s is draining, but you may not list clusters to follow that", name)
 	case slices.Contains(s.Forbidden, fleet.Bindings):
 		return nil, fmt.Errorf("%s is draining, but you may not list the bindings of all namespaces to follow that", name)
-	case i < 0:
+	case cluster == nil:
 		return nil, fmt.Errorf("%s has left the fleet", name)
-	case !slices.ContainsFunc(s.Clusters[i].Spec.Taints, func(t v1alpha1.Taint) bool { return t.Key == v1alpha1.DrainedTaint }):
+	case !slices.ContainsFunc(cluster.Spec.Taints, func(t v1alpha1.Taint) bool { return t.Key == v1alpha1.DrainedTaint }):
 		return nil, fmt.Errorf("the drain was called off: %s no longer has the taint %s", name, v1alpha1.DrainedTaint)
 	default:
-		return s.Clusters[i], nil
+		return cluster, nil
 	}
 }
 
