@@ -34,7 +34,7 @@ func (s *Sandbox) setMark(name string, m mark, set bool) error {
 	return nil
 }
 
-// Stop kills the manager, an agent, Prometheus or a cluster's API server, with no chance to clean up.
+// Stop kills a part, or of a cluster only its API server, with no chance to clean up.
 func (s *Sandbox) Stop(ctx context.Context, name string) error {
 	return s.change(ctx, name, func() error {
 		if err := s.front(name).Kill(ctx); err != nil {
@@ -101,7 +101,7 @@ func (s *Sandbox) reviveManager(ctx context.Context) error {
 	return s.Start(ctx, Manager)
 }
 
-// Freeze hangs the manager, Prometheus or a cluster without closing its connections.
+// Freeze hangs a part without closing its connections.
 func (s *Sandbox) Freeze(ctx context.Context, name string) error {
 	return s.setFrozen(ctx, name, true)
 }

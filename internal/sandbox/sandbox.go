@@ -106,7 +106,7 @@ func (s *Sandbox) RESTConfig(name string) (*rest.Config, error) {
 // Kubectl returns the path of a kubectl that matches the clusters' version.
 func (s *Sandbox) Kubectl() string { return s.folder.path("bin", programs.Kubectl) }
 
-// PID returns the process id of the manager, or of a cluster's API server.
+// PID returns the process id of a part, which for a cluster is its API server's.
 func (s *Sandbox) PID(name string) (int, error) {
 	if err := checkName(name, s.Names()); err != nil {
 		return 0, err
@@ -126,8 +126,8 @@ func (s *Sandbox) EtcdPID(name string) (int, error) {
 	return s.process(name, programs.Etcd).PID()
 }
 
-// LogFile returns the path of the log of the manager, or of a cluster's API
-// server. The logs of a cluster's other programs are in the same folder.
+// LogFile returns the path of a part's log, which for a cluster is its API
+// server's. The logs of a cluster's other programs are in the same folder.
 func (s *Sandbox) LogFile(name string) string { return s.front(name).LogFile() }
 
 func (s *Sandbox) process(name, program string) process.Process {

@@ -7,7 +7,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
 )
 
-// A State is the condition of the manager's process, or of a cluster's API server.
+// A State is the condition of a part's process, which for a cluster is its API server.
 type State string
 
 // The states. What Stop or Down ended is Stopped; what ended by itself is Exited.
@@ -18,7 +18,7 @@ const (
 	Exited  State = "exited"
 )
 
-// A Status describes the hub, the manager or a member.
+// A Status describes one part of a sandbox.
 type Status struct {
 	Name   string
 	Region string
