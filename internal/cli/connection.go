@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/terminal"
+	"github.com/atoll-fleet/atoll/internal/client/terminal"
 	"github.com/atoll-fleet/atoll/internal/install"
 	"github.com/atoll-fleet/atoll/internal/version"
 )

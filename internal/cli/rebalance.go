@@ -13,9 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/proxied"
-	"github.com/atoll-fleet/atoll/internal/cli/rebalancing"
-	"github.com/atoll-fleet/atoll/internal/cli/terminal"
+	"github.com/atoll-fleet/atoll/internal/client/proxied"
+	"github.com/atoll-fleet/atoll/internal/client/rebalancing"
+	"github.com/atoll-fleet/atoll/internal/client/terminal"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/atoll-fleet/atoll/internal/cli/steering"
-	"github.com/atoll-fleet/atoll/internal/cli/terminal"
+	"github.com/atoll-fleet/atoll/internal/client/steering"
+	"github.com/atoll-fleet/atoll/internal/client/terminal"
 )
 
 func newRolloutCommand(streams genericiooptions.IOStreams) *cobra.Command {

@@ -95,7 +95,7 @@ func (c *sandboxCommand) fault(verb, short, done string, do func(*sandbox.Sandbo
 	return &cobra.Command{
 		Use:               verb + " NAME",
 		Short:             short,
-		Long:              short + ".\n\nNAME is a member's name, \"hub\", \"manager\", \"prometheus\", or MEMBER-agent for the agent of a member behind a tunnel.",
+		Long:              short + ".\n\nNAME is a member's name, \"hub\", \"manager\", \"dashboard\", \"prometheus\", or MEMBER-agent for the agent of a member behind a tunnel.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: c.completeName,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
-	"github.com/atoll-fleet/atoll/internal/cli/status"
-	"github.com/atoll-fleet/atoll/internal/cli/terminal"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/status"
+	"github.com/atoll-fleet/atoll/internal/client/terminal"
 )
 
 type statusCommand struct {

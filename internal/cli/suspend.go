@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/suspension"
-	"github.com/atoll-fleet/atoll/internal/cli/terminal"
+	"github.com/atoll-fleet/atoll/internal/client/suspension"
+	"github.com/atoll-fleet/atoll/internal/client/terminal"
 )
 
 type suspensionCommand struct {

@@ -5,8 +5,8 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/atoll-fleet/atoll/internal/cli/pods"
-	"github.com/atoll-fleet/atoll/internal/cli/proxied"
 	"github.com/atoll-fleet/atoll/internal/cli/usage"
+	"github.com/atoll-fleet/atoll/internal/client/proxied"
 )
 
 func newTopCommand(streams genericiooptions.IOStreams) *cobra.Command {

@@ -12,7 +12,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/atoll-fleet/atoll/internal/cli/pods"
-	"github.com/atoll-fleet/atoll/internal/cli/proxied"
+	"github.com/atoll-fleet/atoll/internal/client/proxied"
 )
 
 // viewFlags are those of the commands that read from many members, through the hub's proxy.

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/atoll-fleet/atoll/internal/cli/forecast"
+	"github.com/atoll-fleet/atoll/internal/client/forecast"
 	"github.com/atoll-fleet/atoll/internal/manifest"
 	"github.com/atoll-fleet/atoll/internal/whatif"
 )

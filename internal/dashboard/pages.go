@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
 	"github.com/atoll-fleet/atoll/internal/dashboard/live"
 	"github.com/atoll-fleet/atoll/internal/dashboard/view"
 	"github.com/atoll-fleet/atoll/internal/render"

@@ -8,7 +8,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/yaml"
 
-	"github.com/atoll-fleet/atoll/internal/cli/status"
+	"github.com/atoll-fleet/atoll/internal/client/status"
 )
 
 func TestStatusShowsTheChosenNamespaces(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/atoll-fleet/atoll/internal/cli/pods"
-	"github.com/atoll-fleet/atoll/internal/cli/proxied"
+	"github.com/atoll-fleet/atoll/internal/client/proxied"
 )
 
 const (

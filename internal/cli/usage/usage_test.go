@@ -15,7 +15,7 @@ import (
 
 	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/cli/pods"
-	"github.com/atoll-fleet/atoll/internal/cli/proxied"
+	"github.com/atoll-fleet/atoll/internal/client/proxied"
 )
 
 const member = `

@@ -13,11 +13,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
-	"github.com/atoll-fleet/atoll/internal/cli/rebalancing"
-	"github.com/atoll-fleet/atoll/internal/cli/status"
-	"github.com/atoll-fleet/atoll/internal/cli/steering"
-	"github.com/atoll-fleet/atoll/internal/cli/suspension"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/rebalancing"
+	"github.com/atoll-fleet/atoll/internal/client/status"
+	"github.com/atoll-fleet/atoll/internal/client/steering"
+	"github.com/atoll-fleet/atoll/internal/client/suspension"
 	"github.com/atoll-fleet/atoll/internal/enroll"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 )

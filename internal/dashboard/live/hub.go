@@ -20,8 +20,8 @@ import (
 
 	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
-	"github.com/atoll-fleet/atoll/internal/cli/proxied"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/proxied"
 	"github.com/atoll-fleet/atoll/internal/dashboard/view"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 )

@@ -9,7 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/atoll-fleet/atoll/internal/cli/proxied"
+	"github.com/atoll-fleet/atoll/internal/client/proxied"
 )
 
 // pageSize is the most rows of one list that a page holds.

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
-	"github.com/atoll-fleet/atoll/internal/cli/rebalancing"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/rebalancing"
 	"github.com/atoll-fleet/atoll/internal/rebalance"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 )

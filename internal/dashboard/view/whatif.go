@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
-	"github.com/atoll-fleet/atoll/internal/cli/forecast"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/forecast"
 	"github.com/atoll-fleet/atoll/internal/snapshot"
 	"github.com/atoll-fleet/atoll/internal/whatif"
 )

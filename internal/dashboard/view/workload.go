@@ -14,9 +14,9 @@ import (
 
 	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
-	"github.com/atoll-fleet/atoll/internal/cli/status"
-	"github.com/atoll-fleet/atoll/internal/cli/suspension"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/status"
+	"github.com/atoll-fleet/atoll/internal/client/suspension"
 	"github.com/atoll-fleet/atoll/internal/whatif"
 )
 

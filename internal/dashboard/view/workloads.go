@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
-	"github.com/atoll-fleet/atoll/internal/cli/status"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/status"
 )
 
 // Workloads is the page that lists what is placed.

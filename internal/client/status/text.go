@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
-	"github.com/atoll-fleet/atoll/internal/cli/terminal"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/terminal"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
-	"github.com/atoll-fleet/atoll/internal/cli/fleet"
-	"github.com/atoll-fleet/atoll/internal/cli/terminal"
+	"github.com/atoll-fleet/atoll/internal/client/fleet"
+	"github.com/atoll-fleet/atoll/internal/client/terminal"
 	"github.com/atoll-fleet/atoll/internal/override"
 	"github.com/atoll-fleet/atoll/internal/selection"
 )
