@@ -6,19 +6,14 @@ package access_test
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
-	"log"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"runtime"
 	"testing"
-
-	"github.com/go-logr/logr"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/atoll-fleet/atoll/internal/sandbox"
 	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const (
@@ -37,55 +32,35 @@ var fleet struct {
 	issuer      *issuer
 }
 
-func TestMain(m *testing.M) {
-	ctrllog.SetLogger(logr.Discard())
-	if err := runTests(context.Background(), m); err != nil {
-		log.Fatal(err)
-	}
-}
+func TestMain(m *testing.M) { rig.Main(m, "access", runtime.GOMAXPROCS(0), setUp) }
 
-func runTests(ctx context.Context, m *testing.M) (err error) {
-	dir, err := os.MkdirTemp("", "atoll-access-")
-	if err != nil {
+func setUp(ctx context.Context, suite *rig.Suite) (err error) {
+	if fleet.atoll, err = rig.Build(ctx); err != nil {
 		return err
-	}
-	passed := false
-	defer func() {
-		if err == nil && passed {
-			err = os.RemoveAll(dir)
-		} else {
-			log.Printf("The logs are in %s", dir)
-		}
-	}()
-	fleet.atoll = filepath.Join(dir, "atoll")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", fleet.atoll, "../../cmd/atoll").CombinedOutput(); err != nil {
-		return fmt.Errorf("building atoll: %w\n%s", err, out)
 	}
 	if fleet.helm, err = programs.EnsureHelm(ctx, os.Stderr); err != nil {
 		return err
 	}
-	if fleet.issuer, err = newIssuer(dir); err != nil {
+	if fleet.issuer, err = newIssuer(suite.Dir); err != nil {
 		return err
 	}
-	defer fleet.issuer.Close()
+	suite.Cleanup(func() error {
+		fleet.issuer.Close()
+		return nil
+	})
 	members := sandbox.DefaultMembers(2)
 	for i := range members {
 		members[i].Nodes, members[i].Kwok = 1, kwokConfig
 	}
 	members[1].Tunnel = true
-	fleet.Sandbox, err = sandbox.Up(ctx, sandbox.Options{
-		Dir: dir, Atoll: fleet.atoll, Members: members, Confined: true, Progress: os.Stderr,
+	fleet.Sandbox, err = suite.Up(ctx, sandbox.Options{
+		Atoll: fleet.atoll, Members: members, Confined: true,
 		HubArgs: fleet.issuer.hubArgs(), ManagerArgs: []string{"--api-certificate-period=5s"},
 	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, fleet.Down()) }()
-	if err := openShop(ctx); err != nil {
-		return err
-	}
-	passed = m.Run() == 0
-	return nil
+	return openShop(ctx)
 }
 
 func openShop(ctx context.Context) error {

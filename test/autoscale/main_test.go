@@ -5,23 +5,13 @@ package autoscale_test
 
 import (
 	"context"
-	"errors"
-	"flag"
 	"fmt"
-	"log"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
 
-	"github.com/go-logr/logr"
-	"k8s.io/client-go/kubernetes/scheme"
-	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const (
@@ -36,58 +26,35 @@ var members = []string{a, b, c}
 // The tests share these.
 var (
 	fleet    *sandbox.Sandbox
-	clients  = map[string]client.WithWatch{}
+	clients  map[string]client.WithWatch
 	adapters = map[string]*adapter{}
 )
 
-func TestMain(m *testing.M) {
-	ctrllog.SetLogger(logr.Discard())
-	klog.SetLogger(logr.Discard())
-	dir, err := os.MkdirTemp("", "atoll-autoscale-")
-	// The tests mostly wait for samples, so all can run at once.
-	if err := errors.Join(err, v1alpha1.AddToScheme(scheme.Scheme), flag.Set("test.parallel", "32")); err != nil {
-		log.Fatal(err)
-	}
-	if err := run(context.Background(), m, dir); err != nil {
-		log.Fatalf("%v\nThe logs are in %s", err, dir)
-	}
-	if err := os.RemoveAll(dir); err != nil {
-		log.Fatal(err)
-	}
-}
+// The tests mostly wait for samples, so all can run at once.
+func TestMain(m *testing.M) { rig.Main(m, "autoscale", 32, setUp) }
 
-func run(ctx context.Context, m *testing.M, dir string) (err error) {
-	atoll := filepath.Join(dir, "atoll")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", atoll, "../../cmd/atoll").CombinedOutput(); err != nil {
-		return fmt.Errorf("building atoll: %w\n%s", err, out)
+func setUp(ctx context.Context, suite *rig.Suite) error {
+	atoll, err := rig.Build(ctx)
+	if err != nil {
+		return err
 	}
 	clusters := sandbox.DefaultMembers(len(members))
 	clusters[len(clusters)-1].Tunnel = true // Its pods and metrics must come the same way.
-	fleet, err = sandbox.Up(ctx, sandbox.Options{
-		Dir: dir, Atoll: atoll, Members: clusters, Confined: true, Progress: os.Stderr,
+	fleet, err = suite.Up(ctx, sandbox.Options{
+		Atoll: atoll, Members: clusters, Confined: true,
 		// Without a lease, a manager that was killed is replaced at once.
 		ManagerArgs: []string{"--autoscaler-kind", "Scaler.example.com", "--leader-elect=false"},
 	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, fleet.Down()) }()
-	for _, name := range append([]string{hub}, members...) {
-		config, err := fleet.RESTConfig(name)
-		if err != nil {
-			return err
-		}
-		if clients[name], err = client.NewWithWatch(config, client.Options{}); err != nil {
-			return err
-		}
+	if clients, err = rig.Clients(fleet); err != nil {
+		return err
 	}
 	for _, name := range members {
 		if adapters[name], err = startAdapter(ctx, name); err != nil {
 			return fmt.Errorf("starting the adapter of %s: %w", name, err)
 		}
-	}
-	if m.Run() != 0 {
-		return errors.New("a test failed")
 	}
 	return nil
 }

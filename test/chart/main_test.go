@@ -6,9 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,18 +14,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/google/go-cmp/cmp"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
 	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const (
@@ -49,38 +46,17 @@ var (
 	atoll, helm string
 )
 
-func TestMain(m *testing.M) {
-	ctrllog.SetLogger(logr.Discard())
-	// The tests mostly wait, so more of them can run at once than there are cores.
-	if err := flag.Set("test.parallel", "4"); err != nil {
-		log.Fatal(err)
-	}
-	if err := runTests(context.Background(), m); err != nil {
-		log.Fatal(err)
-	}
-}
+func TestMain(m *testing.M) { rig.Main(m, "chart", 4, setUp) }
 
-func runTests(ctx context.Context, m *testing.M) (err error) {
-	dir, err := os.MkdirTemp("", "atoll-chart-")
-	if err != nil {
-		return err
-	}
+func setUp(ctx context.Context, suite *rig.Suite) (err error) {
 	if helm, err = programs.EnsureHelm(ctx, os.Stderr); err != nil {
 		return err
 	}
-	atoll = filepath.Join(dir, "atoll")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", atoll, root+"/cmd/atoll").CombinedOutput(); err != nil {
-		return fmt.Errorf("building atoll: %w\n%s", err, out)
-	}
-	fleet, err = sandbox.Up(ctx, sandbox.Options{Dir: dir, Members: sandbox.DefaultMembers(3), Audit: true, NoMetrics: true, Progress: os.Stderr})
-	if err != nil {
+	if atoll, err = rig.Build(ctx); err != nil {
 		return err
 	}
-	if m.Run() != 0 {
-		log.Printf("The logs are in %s", dir)
-		return fleet.Down()
-	}
-	return errors.Join(fleet.Down(), os.RemoveAll(dir))
+	fleet, err = suite.Up(ctx, sandbox.Options{Members: sandbox.DefaultMembers(3), Audit: true, NoMetrics: true})
+	return err
 }
 
 func must(t *testing.T, errs ...error) {

@@ -6,9 +6,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"log"
-	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +26,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/cli"
 	"github.com/atoll-fleet/atoll/internal/install"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const (
@@ -40,30 +40,16 @@ const (
 // fleet is shared. Each test begins with Atoll installed in its hub, and nothing joined.
 var fleet *sandbox.Sandbox
 
-func TestMain(m *testing.M) {
-	if err := runTests(m); err != nil {
-		log.Fatal(err)
-	}
-}
+func TestMain(m *testing.M) { rig.Main(m, "cli", runtime.GOMAXPROCS(0), setUp) }
 
-func runTests(m *testing.M) error {
-	dir, err := os.MkdirTemp("", "atoll-cli-")
-	if err != nil {
-		return err
-	}
-	ctx := context.Background()
-	fleet, err = sandbox.Up(ctx, sandbox.Options{Dir: dir, Members: sandbox.DefaultMembers(2), NoMetrics: true, Progress: os.Stderr})
-	if err != nil {
+func setUp(ctx context.Context, suite *rig.Suite) (err error) {
+	if fleet, err = suite.Up(ctx, sandbox.Options{Members: sandbox.DefaultMembers(2), NoMetrics: true}); err != nil {
 		return err
 	}
 	if r := run(ctx, "install"); r.code != 0 {
 		return fmt.Errorf("atoll install: %s", r.stderr)
 	}
-	m.Run()
-	if err := fleet.Down(); err != nil {
-		return err
-	}
-	return os.RemoveAll(dir)
+	return nil
 }
 
 type result struct {

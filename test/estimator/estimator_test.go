@@ -27,6 +27,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/internal/capacity"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 var (
@@ -94,15 +95,7 @@ func (c *trial) String() string {
 }
 
 func start(t *testing.T) kubernetes.Interface {
-	s, err := sandbox.Up(t.Context(), sandbox.Options{Dir: t.TempDir(), Members: []sandbox.Member{{Name: memberName}}, NoMetrics: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := s.Down(); err != nil {
-			t.Error(err)
-		}
-	})
+	s := rig.Up(t, sandbox.Options{Members: []sandbox.Member{{Name: memberName}}, NoMetrics: true})
 	// No pod needs to run.
 	if err := s.HoldPods(memberName); err != nil {
 		t.Fatal(err)

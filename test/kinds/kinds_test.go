@@ -24,6 +24,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/conditions"
 	"github.com/atoll-fleet/atoll/internal/interpreter"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 type object = *unstructured.Unstructured
@@ -76,9 +77,7 @@ func start(t *testing.T) fleet {
 	log.SetLogger(logr.Discard())
 	members := sandbox.DefaultMembers(1)
 	members[0].Nodes = 1
-	s, err := sandbox.Up(t.Context(), sandbox.Options{Dir: t.TempDir(), Members: members, NoMetrics: true})
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Down()) })
+	s := rig.Up(t, sandbox.Options{Members: members, NoMetrics: true})
 	connect := func(name string) client.Client {
 		config, err := s.RESTConfig(name)
 		must(t, err)

@@ -15,27 +15,27 @@ import (
 // Each step begins where the last has ended. Names are checked before anything
 // has happened, which shows that every series is there from the start.
 func TestMonitoring(t *testing.T) {
-	r := newRig(t)
-	r.await(t, "count(atoll_member_healthy == 1) == 2", "count(atoll_delivery_queue_depth) == 2", "atoll_manager_leading == 1")
-	t.Run("all that is named is served", r.names)
-	t.Run("wrong names are caught", r.wrongNames)
-	t.Run("all that is served is documented", r.documented)
-	_ = t.Run("placing", r.placing) && t.Run("failover", r.failover) && t.Run("preemption", r.preemption) &&
-		t.Run("unjoining", r.unjoining) && t.Run("no leader", r.noLeader)
+	f := newFleet(t)
+	f.await(t, "count(atoll_member_healthy == 1) == 2", "count(atoll_delivery_queue_depth) == 2", "atoll_manager_leading == 1")
+	t.Run("all that is named is served", f.names)
+	t.Run("wrong names are caught", f.wrongNames)
+	t.Run("all that is served is documented", f.documented)
+	_ = t.Run("placing", f.placing) && t.Run("failover", f.failover) && t.Run("preemption", f.preemption) &&
+		t.Run("unjoining", f.unjoining) && t.Run("no leader", f.noLeader)
 }
 
-func (r *rig) names(t *testing.T) {
-	samples := r.samples(t)
+func (f *fleet) names(t *testing.T) {
+	samples := f.samples(t)
 	for _, u := range uses(t) {
-		r.query(t, u.expr)
-		for _, missing := range r.unserved(t, samples, u) {
+		f.query(t, u.expr)
+		for _, missing := range f.unserved(t, samples, u) {
 			t.Errorf("%s: the manager does not serve %s", u.expr, missing)
 		}
 	}
 }
 
-func (r *rig) wrongNames(t *testing.T) {
-	samples := r.samples(t)
+func (f *fleet) wrongNames(t *testing.T) {
+	samples := f.samples(t)
 	for _, u := range []use{
 		{expr: "atoll_member_health == 0"},
 		{expr: "1 + sum(rate(atoll_scheduler_moves[5m]))"},
@@ -47,15 +47,15 @@ func (r *rig) wrongNames(t *testing.T) {
 		{expr: "atoll_member_healthy", text: "{{member}}"},
 		{expr: "atoll_member_healthy", text: "{{ $labels.member }} is down"},
 	} {
-		if missing := r.unserved(t, samples, u); len(missing) != 1 {
+		if missing := f.unserved(t, samples, u); len(missing) != 1 {
 			t.Errorf("%v has one fault, and the check finds %q", u, missing)
 		}
 	}
 }
 
-func (r *rig) documented(t *testing.T) {
+func (f *fleet) documented(t *testing.T) {
 	served, documented := map[string][]string{}, map[string][]string{}
-	for name, family := range r.scrape(t) {
+	for name, family := range f.scrape(t) {
 		if strings.HasPrefix(name, "atoll_") {
 			labels := sets.New[string]()
 			for _, label := range family.GetMetric()[0].GetLabel() {
@@ -78,31 +78,31 @@ func (r *rig) documented(t *testing.T) {
 	}
 }
 
-func (r *rig) placing(t *testing.T) {
-	r.kubectl(t, `
+func (f *fleet) placing(t *testing.T) {
+	f.kubectl(t, `
 apiVersion: atoll.io/v1alpha1
 kind: GlobalWorkload
 metadata: {name: web, namespace: default}
 spec: {image: "nginx:1.27", replicas: 4, resources: {cpu: "1"}, failover: {after: 1s}}`, "create", "-f", "-")
-	r.await(t,
+	f.await(t,
 		"atoll_scheduler_latency_seconds_count >= 1", "atoll_scheduler_latency_seconds_sum > 0",
 		"count(atoll_delivery_latency_seconds_count == 1) == 2", "count(atoll_delivery_latency_seconds_sum > 0) == 2",
 		"atoll_scheduler_queue_depth == 0", "sum(atoll_scheduler_moves_total) == 0", "absent(ALERTS)")
 }
 
-func (r *rig) failover(t *testing.T) {
-	must(t, r.Stop(t.Context(), "region-b"))
-	r.await(t,
+func (f *fleet) failover(t *testing.T) {
+	must(t, f.Stop(t.Context(), "region-b"))
+	f.await(t,
 		`ALERTS{alertname="AtollMemberDown", cluster="region-b"}`, `absent(ALERTS{alertname="AtollMemberDown", cluster="region-a"})`,
 		`atoll_member_probe_failures_total{cluster="region-b"} >= 2`,
 		`atoll_scheduler_moves_total{reason="FailedOver"} == 1`, `atoll_delivery_latency_seconds_count{cluster="region-a"} == 2`,
 		"atoll_scheduler_unplaced_replicas == 0", "atoll_scheduler_preempted_replicas_total == 0")
-	r.kubectl(t, "", "wait", "-n", "default", "globalworkload/web", "--timeout", patience.String(),
+	f.kubectl(t, "", "wait", "-n", "default", "globalworkload/web", "--timeout", patience.String(),
 		`--for=jsonpath={.status.placements[?(@.clusterName=="region-a")].readyReplicas}=4`)
 }
 
-func (r *rig) preemption(t *testing.T) {
-	r.kubectl(t, `
+func (f *fleet) preemption(t *testing.T) {
+	f.kubectl(t, `
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata: {name: urgent}
@@ -117,35 +117,35 @@ apiVersion: atoll.io/v1alpha1
 kind: GlobalWorkload
 metadata: {name: urgent, namespace: default}
 spec: {image: "nginx:1.27", replicas: 1, resources: {cpu: "2"}, priorityClassName: urgent}`, "create", "-f", "-")
-	r.kubectl(t, "", "wait", "-n", "default", "globalworkload/urgent", "--timeout", patience.String(), "--for=condition=Ready")
-	r.await(t,
+	f.kubectl(t, "", "wait", "-n", "default", "globalworkload/urgent", "--timeout", patience.String(), "--for=condition=Ready")
+	f.await(t,
 		"atoll_scheduler_preempted_replicas_total == 2", `atoll_scheduler_moves_total{reason="Preempted"} == 1`,
 		"atoll_scheduler_unplaced_replicas == 2", `ALERTS{alertname="AtollReplicasUnplaced"}`,
 		`ALERTS{alertname="AtollReplicasPreempted", alertstate="firing"}`)
 
 	// The last member is full, and the other is down.
-	r.kubectl(t, "", "patch", "-n", "default", "globalworkload/urgent", "--type=merge", "-p", `{"spec": {"regionPreference": ["us-east"]}}`)
-	r.await(t, "atoll_scheduler_stranded_replicas == 1", `ALERTS{alertname="AtollReplicasStranded"}`)
+	f.kubectl(t, "", "patch", "-n", "default", "globalworkload/urgent", "--type=merge", "-p", `{"spec": {"regionPreference": ["us-east"]}}`)
+	f.await(t, "atoll_scheduler_stranded_replicas == 1", `ALERTS{alertname="AtollReplicasStranded"}`)
 
-	r.kubectl(t, "", "delete", "-n", "default", "globalworkload/urgent", "--wait=false")
-	r.await(t, "atoll_scheduler_unplaced_replicas == 0", "atoll_scheduler_stranded_replicas == 0", "atoll_scheduler_preempted_replicas_total == 2")
+	f.kubectl(t, "", "delete", "-n", "default", "globalworkload/urgent", "--wait=false")
+	f.await(t, "atoll_scheduler_unplaced_replicas == 0", "atoll_scheduler_stranded_replicas == 0", "atoll_scheduler_preempted_replicas_total == 2")
 }
 
-func (r *rig) unjoining(t *testing.T) {
-	r.await(t, `workqueue_depth{name="delivery/region-b"}`)
-	r.kubectl(t, "", "delete", "clusterregistration/region-b", "--wait=false")
+func (f *fleet) unjoining(t *testing.T) {
+	f.await(t, `workqueue_depth{name="delivery/region-b"}`)
+	f.kubectl(t, "", "delete", "clusterregistration/region-b", "--wait=false")
 	eventually(t, func() error {
-		for _, sample := range r.samples(t) {
+		for _, sample := range f.samples(t) {
 			if strings.Contains(sample.Metric.String(), "region-b") {
 				return fmt.Errorf("%s is still served", sample.Metric)
 			}
 		}
 		return nil
 	})
-	r.await(t, `absent(ALERTS{alertname="AtollMemberDown"})`, `workqueue_depth{name="delivery/region-a"}`)
+	f.await(t, `absent(ALERTS{alertname="AtollMemberDown"})`, `workqueue_depth{name="delivery/region-a"}`)
 }
 
-func (r *rig) noLeader(t *testing.T) {
-	must(t, r.Stop(t.Context(), sandbox.Manager))
-	r.await(t, `ALERTS{alertname="AtollNoLeader"}`)
+func (f *fleet) noLeader(t *testing.T) {
+	must(t, f.Stop(t.Context(), sandbox.Manager))
+	f.await(t, `ALERTS{alertname="AtollNoLeader"}`)
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/sandbox"
 	"github.com/atoll-fleet/atoll/internal/sandbox/process"
 	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const (
@@ -34,8 +35,8 @@ const (
 	patience = 90 * time.Second
 )
 
-// rig is a fleet of two members with four CPUs each, and a Prometheus with the shipped rules.
-type rig struct {
+// A fleet has two members with four CPUs each, and a Prometheus with the shipped rules.
+type fleet struct {
 	*sandbox.Sandbox
 	prometheus string
 }
@@ -57,30 +58,22 @@ func eventually(t *testing.T, check func() error) {
 	must(t, last)
 }
 
-func newRig(t *testing.T) *rig {
-	dir := t.TempDir()
-	binary := filepath.Join(dir, "atoll")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../../cmd/atoll").CombinedOutput(); err != nil {
-		t.Fatalf("building atoll: %v\n%s", err, out)
-	}
+func newFleet(t *testing.T) *fleet {
 	members := sandbox.DefaultMembers(2)
 	for i := range members {
 		members[i].Nodes, members[i].Allocatable[corev1.ResourceCPU] = 1, resource.MustParse("4")
 	}
-	fleet, err := sandbox.Up(t.Context(), sandbox.Options{Dir: dir, Atoll: binary, Members: members, NoMetrics: true})
-	must(t, err)
-	t.Cleanup(func() { must(t, fleet.Down()) })
-	r := &rig{Sandbox: fleet}
-	r.startPrometheus(t)
-	return r
+	f := &fleet{Sandbox: rig.Up(t, sandbox.Options{Atoll: rig.Atoll(t), Members: members, NoMetrics: true})}
+	f.startPrometheus(t)
+	return f
 }
 
-func (r *rig) startPrometheus(t *testing.T) {
+func (f *fleet) startPrometheus(t *testing.T) {
 	path, err := programs.LocatePrometheus(t.Context(), "", os.Stderr)
 	must(t, err)
 	rules, err := filepath.Abs(rulesFile)
 	must(t, err)
-	target, err := url.Parse(r.ManagerMetricsURL())
+	target, err := url.Parse(f.ManagerMetricsURL())
 	must(t, err)
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), fmt.Appendf(nil, `
@@ -108,7 +101,7 @@ scrape_configs: [{job_name: atoll, static_configs: [{targets: [%q]}]}]`, rules, 
 		if address == nil {
 			return fmt.Errorf("the server is not ready:\n%s", output)
 		}
-		r.prometheus = "http://" + string(address[1])
+		f.prometheus = "http://" + string(address[1])
 		return nil
 	})
 }
@@ -123,9 +116,9 @@ func get(t *testing.T, address string) *http.Response {
 }
 
 // ask returns the data of Prometheus's answer, and fails the test if it refuses the query.
-func ask[T any](t *testing.T, r *rig, endpoint, query string) T {
+func ask[T any](t *testing.T, f *fleet, endpoint, query string) T {
 	t.Helper()
-	response := get(t, r.prometheus+"/api/v1/"+endpoint+"?query="+url.QueryEscape(query))
+	response := get(t, f.prometheus+"/api/v1/"+endpoint+"?query="+url.QueryEscape(query))
 	defer func() { must(t, response.Body.Close()) }()
 	var answer struct {
 		Data  T
@@ -138,18 +131,18 @@ func ask[T any](t *testing.T, r *rig, endpoint, query string) T {
 	return answer.Data
 }
 
-func (r *rig) query(t *testing.T, query string) model.Vector {
+func (f *fleet) query(t *testing.T, query string) model.Vector {
 	t.Helper()
-	return ask[struct{ Result model.Vector }](t, r, "query", query).Result
+	return ask[struct{ Result model.Vector }](t, f, "query", query).Result
 }
 
 // await waits until each query in turn returns a series.
-func (r *rig) await(t *testing.T, queries ...string) {
+func (f *fleet) await(t *testing.T, queries ...string) {
 	t.Helper()
 	for _, query := range queries {
 		eventually(t, func() error {
-			if len(r.query(t, query)) == 0 {
-				return fmt.Errorf("%s returns nothing; there is\n%s", query, r.query(t, `{__name__=~"atoll_.*", le=""}`))
+			if len(f.query(t, query)) == 0 {
+				return fmt.Errorf("%s returns nothing; there is\n%s", query, f.query(t, `{__name__=~"atoll_.*", le=""}`))
 			}
 			return nil
 		})
@@ -157,9 +150,9 @@ func (r *rig) await(t *testing.T, queries ...string) {
 }
 
 // scrape reads the manager's own page.
-func (r *rig) scrape(t *testing.T) map[string]*dto.MetricFamily {
+func (f *fleet) scrape(t *testing.T) map[string]*dto.MetricFamily {
 	t.Helper()
-	response := get(t, r.ManagerMetricsURL())
+	response := get(t, f.ManagerMetricsURL())
 	defer func() { must(t, response.Body.Close()) }()
 	parser := expfmt.NewTextParser(model.UTF8Validation)
 	families, err := parser.TextToMetricFamilies(response.Body)
@@ -167,9 +160,9 @@ func (r *rig) scrape(t *testing.T) map[string]*dto.MetricFamily {
 	return families
 }
 
-func (r *rig) samples(t *testing.T) (samples model.Vector) {
+func (f *fleet) samples(t *testing.T) (samples model.Vector) {
 	t.Helper()
-	for _, family := range r.scrape(t) {
+	for _, family := range f.scrape(t) {
 		more, err := expfmt.ExtractSamples(&expfmt.DecodeOptions{}, family)
 		must(t, err)
 		samples = append(samples, more...)
@@ -177,9 +170,9 @@ func (r *rig) samples(t *testing.T) (samples model.Vector) {
 	return samples
 }
 
-func (r *rig) kubectl(t *testing.T, input string, args ...string) {
+func (f *fleet) kubectl(t *testing.T, input string, args ...string) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), r.Kubectl(), append([]string{"--kubeconfig", r.Kubeconfig(sandbox.Hub), "--cache-dir", t.TempDir()}, args...)...)
+	command := exec.CommandContext(t.Context(), f.Kubectl(), append([]string{"--kubeconfig", f.Kubeconfig(sandbox.Hub), "--cache-dir", t.TempDir()}, args...)...)
 	command.Stdin = strings.NewReader(input)
 	if out, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("kubectl %s: %v\n%s", args, err, out)

@@ -125,12 +125,12 @@ func (n *node) selects(series model.Metric, labels []string) bool {
 
 var placeholder = regexp.MustCompile(`\{\{ *(?:\$labels\.)?(\w+) *\}\}`)
 
-func (r *rig) unserved(t *testing.T, samples model.Vector, u use) []string {
+func (f *fleet) unserved(t *testing.T, samples model.Vector, u use) []string {
 	var labels []string
 	for _, match := range placeholder.FindAllStringSubmatch(u.text, -1) {
 		labels = append(labels, match[1])
 	}
-	return ask[*node](t, r, "parse_query", u.expr).unserved(samples, labels)
+	return ask[*node](t, f, "parse_query", u.expr).unserved(samples, labels)
 }
 
 func TestEachAlertHasItsRunbookEntry(t *testing.T) {

@@ -5,24 +5,16 @@ package recovery_test
 import (
 	"context"
 	"errors"
-	"flag"
-	"fmt"
-	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
-	"github.com/go-logr/logr"
 	"golang.org/x/sync/errgroup"
-	"k8s.io/client-go/kubernetes/scheme"
-	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
 	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // cluster is one API server of a sandbox.
@@ -39,25 +31,11 @@ var (
 	atoll             string
 )
 
-func TestMain(m *testing.M) {
-	ctrllog.SetLogger(logr.Discard())
-	klog.SetLogger(logr.Discard())
-	dir, err := os.MkdirTemp("", "atoll-recovery-")
-	if err := errors.Join(err, v1alpha1.AddToScheme(scheme.Scheme), flag.Set("test.parallel", "16")); err != nil {
-		log.Fatal(err)
-	}
-	if err := run(context.Background(), m, dir); err != nil {
-		log.Fatalf("%v\nThe logs are in %s", err, dir)
-	}
-	if err := os.RemoveAll(dir); err != nil {
-		log.Fatal(err)
-	}
-}
+func TestMain(m *testing.M) { rig.Main(m, "recovery", 16, setUp) }
 
-func run(ctx context.Context, m *testing.M, dir string) (err error) {
-	atoll = filepath.Join(dir, "atoll")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", atoll, "../../cmd/atoll").CombinedOutput(); err != nil {
-		return fmt.Errorf("building atoll: %w\n%s", err, out)
+func setUp(ctx context.Context, suite *rig.Suite) (err error) {
+	if atoll, err = rig.Build(ctx); err != nil {
+		return err
 	}
 	if _, err := programs.EnsureEtcdutl(ctx, os.Stderr); err != nil {
 		return err
@@ -66,39 +44,23 @@ func run(ctx context.Context, m *testing.M, dir string) (err error) {
 	members[1].Tunnel = true
 	var starting errgroup.Group
 	starting.Go(func() (err error) {
-		fleet, err = sandbox.Up(ctx, sandbox.Options{Dir: filepath.Join(dir, "fleet"), Atoll: atoll, Members: members, Confined: true, Progress: os.Stderr})
+		fleet, err = suite.Up(ctx, sandbox.Options{Dir: filepath.Join(suite.Dir, "fleet"), Atoll: atoll, Members: members, Confined: true})
 		return err
 	})
 	starting.Go(func() (err error) {
-		spare, err = sandbox.Up(ctx, sandbox.Options{
-			Dir: filepath.Join(dir, "spare"), Atoll: atoll, NoMetrics: true, Confined: true, ManagerArgs: []string{"--leader-elect=false"},
+		spare, err = suite.Up(ctx, sandbox.Options{
+			Dir: filepath.Join(suite.Dir, "spare"), Atoll: atoll, NoMetrics: true, Confined: true, ManagerArgs: []string{"--leader-elect=false"},
 		})
 		return err
 	})
-	err = starting.Wait()
-	for _, s := range []*sandbox.Sandbox{fleet, spare} {
-		if s != nil {
-			defer func() { err = errors.Join(err, s.Down()) }()
-		}
-	}
-	if err != nil {
+	if err := starting.Wait(); err != nil {
 		return err
 	}
-	if err := errors.Join(hub.open(fleet, sandbox.Hub), a.open(fleet, members[0].Name), b.open(fleet, members[1].Name), newHub.open(spare, sandbox.Hub)); err != nil {
-		return err
-	}
-	if m.Run() != 0 {
-		return errors.New("a test failed")
-	}
-	return nil
+	return errors.Join(hub.open(fleet, sandbox.Hub), a.open(fleet, members[0].Name), b.open(fleet, members[1].Name), newHub.open(spare, sandbox.Hub))
 }
 
 func (c *cluster) open(s *sandbox.Sandbox, name string) error {
-	config, err := s.RESTConfig(name)
-	if err != nil {
-		return err
-	}
-	c.name, c.kubeconfig = name, s.Kubeconfig(name)
-	c.WithWatch, err = client.NewWithWatch(config, client.Options{})
+	clients, err := rig.Clients(s)
+	*c = cluster{clients[name], name, s.Kubeconfig(name)}
 	return err
 }

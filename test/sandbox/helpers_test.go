@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const member = "region-a"
@@ -40,14 +41,8 @@ func wantError(t *testing.T, err error, text string) {
 // up starts a sandbox, and checks at the end of the test that Down leaves nothing.
 func up(t *testing.T, opts sandbox.Options) *sandbox.Sandbox {
 	t.Helper()
-	opts.Progress = t.Output()
-	s, err := sandbox.Up(t.Context(), opts)
-	must(t, err)
-	t.Cleanup(func() {
-		must(t, s.Down())
-		awaitNoProcess(t, s.Dir())
-	})
-	return s
+	t.Cleanup(func() { awaitNoProcess(t, opts.Dir) })
+	return rig.Up(t, opts)
 }
 
 func eventually(t *testing.T, check func() error) {

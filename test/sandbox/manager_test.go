@@ -1,8 +1,6 @@
 package sandbox_test
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -10,15 +8,12 @@ import (
 	"github.com/atoll-fleet/atoll/internal/sandbox"
 	"github.com/atoll-fleet/atoll/internal/sandbox/process"
 	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 func TestTheAPIAndTheHPAControllerOutlastRestarts(t *testing.T) {
 	t.Parallel()
-	atoll := filepath.Join(t.TempDir(), "atoll")
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", atoll, "../../cmd/atoll")
-	build.Stderr = os.Stderr
-	must(t, build.Run())
-	s := up(t, sandbox.Options{Dir: newDir(t), Atoll: atoll})
+	s := up(t, sandbox.Options{Dir: newDir(t), Atoll: rig.Atoll(t)})
 	k := kubectl{t, s, sandbox.Hub}
 	works := func(namespace string) {
 		t.Helper()

@@ -2,23 +2,20 @@ package main
 
 import (
 	"log"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/go-logr/logr"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // TestShortSeed has one fault of each kind. It ends with sabotage, which alone must be found.
 func TestShortSeed(t *testing.T) {
 	ctrllog.SetLogger(logr.Discard())
-	s := soak{atoll: filepath.Join(t.TempDir(), "atoll"), seed: 1, faults: 8, rest: 5 * time.Second, sabotage: true, progress: log.New(t.Output(), "", log.Ltime)}
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", s.atoll, "../../cmd/atoll").CombinedOutput(); err != nil {
-		t.Fatalf("building atoll: %v\n%s", err, out)
-	}
+	s := soak{atoll: rig.Atoll(t), seed: 1, faults: 8, rest: 5 * time.Second, sabotage: true, progress: log.New(t.Output(), "", log.Ltime)}
 	outcome, err := s.run(t.Context(), t.ArtifactDir())
 	t.Log(outcome)
 	if err != nil {
