@@ -18,6 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // patience bounds every wait. It is generous, since no test asserts a speed.
@@ -94,6 +96,7 @@ func (u user) request(t *testing.T, method, path string, header http.Header) (in
 
 func send(t *testing.T, config *rest.Config, method, path string, header http.Header, body string) (int, string) {
 	t.Helper()
+	rig.TrackSource(t)
 	client, err := rest.HTTPClientFor(config)
 	must(t, err)
 	request, err := http.NewRequestWithContext(t.Context(), method, config.Host+path, strings.NewReader(body))
@@ -148,6 +151,7 @@ type job struct {
 
 func (u user) start(t *testing.T, program, line string, args ...string) *job {
 	t.Helper()
+	rig.TrackSource(t)
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
 	j := &job{t: t, cmd: u.command(ctx, program, append(strings.Fields(line), args...)...), ended: make(chan struct{})}
 	j.cmd.Stdout, j.cmd.Stderr = &j.stdout, &j.stderr

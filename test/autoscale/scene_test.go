@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // patience bounds every wait. A new pod's usage alone takes half a minute to show.
@@ -36,6 +37,7 @@ type scene struct {
 }
 
 func newScene(t *testing.T) scene {
+	rig.TrackSource(t)
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "autoscale-"}}
 	if err := clients[hub].Create(t.Context(), namespace); err != nil {
 		t.Fatal(err)

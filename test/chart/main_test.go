@@ -100,6 +100,7 @@ type cluster struct {
 
 func connect(t *testing.T, name string) cluster {
 	t.Helper()
+	rig.TrackSource(t)
 	scheme := runtime.NewScheme()
 	config, err := fleet.RESTConfig(name)
 	must(t, err, clientgoscheme.AddToScheme(scheme), apiextensionsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), v1alpha1.AddControlPlaneToScheme(scheme))

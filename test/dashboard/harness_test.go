@@ -23,6 +23,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/dashboard/act"
 	"github.com/atoll-fleet/atoll/internal/dashboard/view"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // patience bounds every wait. It is generous, since no test asserts a speed.
@@ -110,6 +111,7 @@ func kubeconfigOf(t *testing.T, namespace, name string) string {
 
 func (s site) request(t *testing.T, method, path string, body io.Reader) *http.Request {
 	t.Helper()
+	rig.TrackSource(t)
 	request, err := http.NewRequestWithContext(t.Context(), method, s.origin+path, body)
 	must(t, err)
 	request.Header.Set("Authorization", "Bearer "+s.token)

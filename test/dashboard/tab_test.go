@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // A tab is a browser of its own, on one dashboard. An exception or a breach of the content policy fails its test.
@@ -21,6 +23,7 @@ type tab struct {
 
 func newTab(t testing.TB, s site) *tab {
 	t.Helper()
+	rig.TrackSource(t)
 	// chromedp turns off Chromium's sandbox for root alone, for whom it does not start otherwise.
 	allocator, release := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(findBrowser()), chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(patience),

@@ -21,6 +21,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // A scene is one test, and the namespace that it has to itself.
@@ -42,6 +43,7 @@ func parallel(t *testing.T) *scene {
 
 // alone begins a test that has the fleet to itself.
 func alone(t *testing.T) *scene {
+	rig.TrackSource(t)
 	s := &scene{T: t, ctx: context.WithoutCancel(t.Context())}
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "e2e-"}}
 	s.create(hub, namespace)

@@ -29,6 +29,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/operator"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const patience = 6 * time.Minute
@@ -56,6 +57,7 @@ var scenes atomic.Int32
 
 func newScene(t *testing.T, host string) *scene {
 	t.Parallel()
+	rig.TrackSource(t)
 	s := &scene{T: t, host: connect(t, must(fleet.RESTConfig(host))), namespace: fmt.Sprint("scene-", scenes.Add(1))}
 	s.dir = filepath.Join(fleet.Dir(), s.namespace)
 	s.check(os.Mkdir(s.dir, 0o700))

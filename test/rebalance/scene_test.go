@@ -24,6 +24,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // patience bounds every wait. Steps in one member take turns, so a test may wait for the others'.
@@ -39,6 +40,7 @@ type scene struct {
 
 // newScene gives a test nodes of its own in a member, with so many CPUs each.
 func newScene(t *testing.T, member string, nodes ...string) scene {
+	rig.TrackSource(t)
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "rebalance-"}}
 	if err := clients[hub].Create(t.Context(), namespace); err != nil {
 		t.Fatal(err)

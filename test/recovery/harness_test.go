@@ -26,6 +26,7 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const patience = 3 * time.Minute
@@ -40,6 +41,7 @@ type scene struct {
 
 // newScene's context outlasts the test, for its cleanups.
 func newScene(t *testing.T, namespace string) scene {
+	rig.TrackSource(t)
 	return scene{t, context.WithoutCancel(t.Context()), namespace}
 }
 
