@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -34,13 +33,7 @@ func must(t *testing.T, err error) {
 
 func eventually(t *testing.T, check func() error) {
 	t.Helper()
-	var last error
-	// Not the test's context, which has ended by the time of its cleanup.
-	_ = wait.PollUntilContextTimeout(context.Background(), 250*time.Millisecond, patience, true, func(context.Context) (bool, error) {
-		last = check()
-		return last == nil, nil
-	})
-	must(t, last)
+	must(t, rig.Await(250*time.Millisecond, patience, check))
 }
 
 // A user is someone's kubeconfig, and the environment of their commands.

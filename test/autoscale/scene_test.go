@@ -62,12 +62,8 @@ func (s scene) must(errs ...error) {
 
 func (s scene) eventually(what string, check func() error) {
 	s.Helper()
-	deadline := time.Now().Add(patience)
-	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
-			s.must(fmt.Errorf("waiting until %s: %w", what, err))
-		}
-		time.Sleep(500 * time.Millisecond)
+	if err := rig.Await(500*time.Millisecond, patience, check); err != nil {
+		s.must(fmt.Errorf("waiting until %s: %w", what, err))
 	}
 }
 

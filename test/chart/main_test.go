@@ -17,7 +17,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -83,12 +82,7 @@ func contains(text, part string) error {
 
 func eventually(t *testing.T, check func() error) {
 	t.Helper()
-	var last error
-	_ = wait.PollUntilContextTimeout(t.Context(), 250*time.Millisecond, patience, true, func(context.Context) (bool, error) {
-		last = check()
-		return last == nil, nil
-	})
-	must(t, last)
+	must(t, rig.Await(250*time.Millisecond, patience, check))
 }
 
 // A cluster is one of the sandbox's, as its administrator sees it in one test.

@@ -16,7 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -38,12 +37,7 @@ func must(t testing.TB, err error) {
 
 func eventually(t testing.TB, check func() error) {
 	t.Helper()
-	var last error
-	_ = wait.PollUntilContextTimeout(t.Context(), 200*time.Millisecond, patience, true, func(context.Context) (bool, error) {
-		last = check()
-		return last == nil, nil
-	})
-	must(t, last)
+	must(t, rig.Await(200*time.Millisecond, patience, check))
 }
 
 func runKubectl(ctx context.Context, cluster string, args ...string) (string, error) {

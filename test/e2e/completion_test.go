@@ -52,7 +52,7 @@ func TestScriptedKindRunsOnceAndShowsItsStatusWithoutASubresource(t *testing.T) 
 		good.edit(a, "status: {phase: %s}", phase)
 		good.awaitField(hub, ".status.phase", phase)
 	}
-	s.must(fleet.manager.stop(s.ctx))
+	s.must(fleet.manager.stop())
 	s.must(fleet.manager.start(s.ctx, fleet.manager.kubeconfig))
 	good.edit(a, "status: {phase: Ending}")
 	good.awaitField(hub, ".status.phase", "Ending")

@@ -157,7 +157,7 @@ func (s *scene) releasePods(member string) {
 func (s *scene) stopManager() {
 	s.Helper()
 	s.Cleanup(s.startManager)
-	s.must(fleet.manager.stop(s.ctx))
+	s.must(fleet.manager.stop())
 }
 
 // killManager gives it no such chance, so the next has to wait for its lease.

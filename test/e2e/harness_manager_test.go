@@ -130,11 +130,11 @@ func (m *manager) start(ctx context.Context, kubeconfig string) (err error) {
 			return err
 		}
 	}
-	return poll(ctx, func() error { return m.leads(ctx) })
+	return poll(func() error { return m.leads(ctx) })
 }
 
 // stop shuts the manager down in good order, so that the next need not wait for its lease.
-func (m *manager) stop(ctx context.Context) error {
+func (m *manager) stop() error {
 	pid, err := m.PID()
 	if err != nil {
 		return err
@@ -142,7 +142,7 @@ func (m *manager) stop(ctx context.Context) error {
 	if err := syscall.Kill(pid, syscall.SIGTERM); err != nil {
 		return err
 	}
-	return poll(ctx, func() error { return expect(!m.Running(), "the manager still runs after SIGTERM") })
+	return poll(func() error { return expect(!m.Running(), "the manager still runs after SIGTERM") })
 }
 
 // log returns the lines that the manager has logged, over all of its runs.

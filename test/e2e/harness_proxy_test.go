@@ -99,7 +99,7 @@ func (s *scene) interposeHub() *proxy {
 	original, err := os.ReadFile(fleet.manager.kubeconfig)
 	s.must(err)
 	s.must(os.WriteFile(kubeconfig, s.edited(original, p.reroute), 0o600))
-	s.Cleanup(func() { s.must(fleet.manager.stop(s.ctx)) })
+	s.Cleanup(func() { s.must(fleet.manager.stop()) })
 	s.must(fleet.manager.start(s.ctx, kubeconfig))
 	return p
 }

@@ -89,7 +89,7 @@ func (s *scene) assert(holds bool, format string, args ...any) {
 // eventually waits until check returns nil.
 func (s *scene) eventually(what string, check func() error) {
 	s.Helper()
-	if err := poll(s.ctx, check); err != nil {
+	if err := poll(check); err != nil {
 		s.must(fmt.Errorf("waiting until %s: %w", what, err))
 	}
 }

@@ -19,7 +19,6 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/internal/sandbox"
@@ -80,7 +79,7 @@ func replaceManager(ctx context.Context, suite *rig.Suite) error {
 	if err := syscall.Kill(pid, syscall.SIGTERM); err != nil {
 		return err
 	}
-	if err := poll(ctx, func() error {
+	if err := poll(func() error {
 		_, err := fleet.PID(sandbox.Manager)
 		return expect(err != nil, "the sandbox's manager still runs")
 	}); err != nil {
@@ -101,13 +100,7 @@ func replaceManager(ctx context.Context, suite *rig.Suite) error {
 }
 
 // poll waits until check returns nil, and else returns its last error.
-func poll(ctx context.Context, check func() error) (last error) {
-	_ = wait.PollUntilContextTimeout(ctx, pollInterval, patience, true, func(context.Context) (bool, error) {
-		last = check()
-		return last == nil, nil
-	})
-	return last
-}
+func poll(check func() error) error { return rig.Await(pollInterval, patience, check) }
 
 // expect returns an error unless something holds.
 func expect(holds bool, format string, args ...any) error {

@@ -343,7 +343,7 @@ func (o *ordeal) missingRegistration(s team) {
 func hostingScene(t *testing.T, self string) *scene {
 	s := alone(t)
 	restart := func() {
-		s.must(fleet.manager.stop(s.ctx))
+		s.must(fleet.manager.stop())
 		s.startManager()
 	}
 	s.Cleanup(restart)

@@ -51,7 +51,7 @@ func (l *lag) tools(s *scene) {
 		func() error {
 			return s.kubectlSucceeds("wait", "--for=condition=Available", "--timeout=-1s", "deployment/web")
 		},
-		func() error { return poll(s.ctx, func() error { return web.kstatusIs(kstatus.CurrentStatus) }) },
+		func() error { return poll(func() error { return web.kstatusIs(kstatus.CurrentStatus) }) },
 	}
 	ended := make(chan error, len(tools))
 	for _, tool := range tools {

@@ -45,13 +45,7 @@ func same(t *testing.T, what string, want, got any) {
 
 func eventually(t *testing.T, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(2 * time.Minute)
-	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
-			t.Fatal(err)
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
+	must(t, rig.Await(100*time.Millisecond, 2*time.Minute, check))
 }
 
 func readObjects(t *testing.T) []object {

@@ -21,7 +21,6 @@ import (
 	"github.com/prometheus/common/model"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/atoll-fleet/atoll/internal/sandbox"
 	"github.com/atoll-fleet/atoll/internal/sandbox/process"
@@ -50,12 +49,7 @@ func must(t *testing.T, err error) {
 
 func eventually(t *testing.T, check func() error) {
 	t.Helper()
-	var last error
-	_ = wait.PollUntilContextTimeout(t.Context(), 200*time.Millisecond, patience, true, func(context.Context) (bool, error) {
-		last = check()
-		return last == nil, nil
-	})
-	must(t, last)
+	must(t, rig.Await(200*time.Millisecond, patience, check))
 }
 
 func newFleet(t *testing.T) *fleet {

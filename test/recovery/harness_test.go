@@ -54,12 +54,7 @@ func (s scene) must(err error) {
 
 func (s scene) eventually(check func() error) {
 	s.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
-		if err := check(); err == nil || time.Now().After(deadline) {
-			s.must(err)
-			return
-		}
-	}
+	s.must(rig.Await(200*time.Millisecond, patience, check))
 }
 
 func (s scene) contains(text string, parts ...string) {

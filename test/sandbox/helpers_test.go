@@ -47,13 +47,7 @@ func up(t *testing.T, opts sandbox.Options) *sandbox.Sandbox {
 
 func eventually(t *testing.T, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(3 * time.Minute)
-	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
-			t.Fatal(err)
-		}
-		time.Sleep(250 * time.Millisecond)
-	}
+	must(t, rig.Await(250*time.Millisecond, 3*time.Minute, check))
 }
 
 // awaitNoProcess asks the system, not the sandbox's own records.
