@@ -32,7 +32,8 @@ func Build(ctx context.Context) (path string, err error) {
 		return "", fmt.Errorf("lock %s: %w", path, err)
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	build := exec.CommandContext(ctx, "go", "build", "-o", path, "./cmd/atoll")
+	// Without the debugger's tables the link is faster, and stack traces are the same.
+	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", path, "./cmd/atoll")
 	build.Dir = root
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build atoll: %w\n%s", err, out)
