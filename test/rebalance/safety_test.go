@@ -89,6 +89,9 @@ func TestAStepThatStallsIsUndone(t *testing.T) {
 	s := parallel(t, b, "4")
 	s.pair()
 	s.deferResize("2200m")
+	s.policy("Auto", "cooldown: 10m")
+	// Only now is time made short, or on a slow machine the donor would be the one that stalls.
+	s.plan(v1alpha1.RebalanceGrowing)
 	s.policy("Auto", "stepTimeout: 15s", "cooldown: 10m")
 
 	plan := s.plan(v1alpha1.RebalanceRolledBack)
