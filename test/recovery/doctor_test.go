@@ -37,7 +37,7 @@ type finding struct {
 // diagnose runs the doctor until it reports some findings, with an exit code.
 func (s scene) diagnose(on cluster, code int, want ...finding) (report doctor.Report) {
 	s.Helper()
-	s.eventually(func() error {
+	s.retry(func() error {
 		out := s.run(atoll, on, "", "doctor", "-o", "json", "--timeout=1m")
 		report = doctor.Report{}
 		if err := json.Unmarshal([]byte(out.stdout), &report); err != nil {

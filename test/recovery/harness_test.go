@@ -57,6 +57,12 @@ func (s scene) eventually(check func() error) {
 	s.must(rig.Await(200*time.Millisecond, patience, check))
 }
 
+// retry is eventually for a check that runs a program, and so costs far more than a request.
+func (s scene) retry(check func() error) {
+	s.Helper()
+	s.must(rig.Await(700*time.Millisecond, patience, check))
+}
+
 func (s scene) contains(text string, parts ...string) {
 	s.Helper()
 	for _, part := range parts {
@@ -174,7 +180,7 @@ func (s scene) awaitReady(on cluster, names ...string) map[string]string {
 // awaitField waits for what kubectl prints of an object.
 func (s scene) awaitField(on cluster, object, path, want string) {
 	s.Helper()
-	s.eventually(func() error {
+	s.retry(func() error {
 		if out := s.run(fleet.Kubectl(), on, "", "get", object, "--ignore-not-found", "-o", "jsonpath={"+path+"}"); out.code != 0 || out.stdout != want {
 			return fmt.Errorf("%s of %s in %s is %q, and not %q %s", path, object, on.name, out.stdout, want, out.stderr)
 		}
