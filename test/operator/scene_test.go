@@ -107,7 +107,7 @@ func (s *scene) check(err error) {
 
 func (s *scene) await(what string, done func() error) {
 	s.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(400 * time.Millisecond) {
 		err := done()
 		if err == nil {
 			return
