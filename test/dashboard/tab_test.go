@@ -29,6 +29,8 @@ func newTab(t testing.TB, s site) *tab {
 		chromedp.ExecPath(findBrowser()), chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		// Without a GPU, each frame of a spinner is drawn by the cores that the fleet needs.
+		chromedp.Flag("force-prefers-reduced-motion", true),
 	)...)
 	ctx, cancel := chromedp.NewContext(allocator)
 	console, done := chromedp.Console(ctx), make(chan struct{})
