@@ -15,9 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // patience bounds every wait. It is generous, since no test asserts a speed.
@@ -32,13 +33,7 @@ func must(t *testing.T, err error) {
 
 func eventually(t *testing.T, check func() error) {
 	t.Helper()
-	var last error
-	// Not the test's context, which has ended by the time of its cleanup.
-	_ = wait.PollUntilContextTimeout(context.Background(), 250*time.Millisecond, patience, true, func(context.Context) (bool, error) {
-		last = check()
-		return last == nil, nil
-	})
-	must(t, last)
+	must(t, rig.Await(250*time.Millisecond, patience, check))
 }
 
 // A user is someone's kubeconfig, and the environment of their commands.
@@ -94,6 +89,7 @@ func (u user) request(t *testing.T, method, path string, header http.Header) (in
 
 func send(t *testing.T, config *rest.Config, method, path string, header http.Header, body string) (int, string) {
 	t.Helper()
+	rig.TrackSource(t)
 	client, err := rest.HTTPClientFor(config)
 	must(t, err)
 	request, err := http.NewRequestWithContext(t.Context(), method, config.Host+path, strings.NewReader(body))
@@ -148,6 +144,7 @@ type job struct {
 
 func (u user) start(t *testing.T, program, line string, args ...string) *job {
 	t.Helper()
+	rig.TrackSource(t)
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
 	j := &job{t: t, cmd: u.command(ctx, program, append(strings.Fields(line), args...)...), ended: make(chan struct{})}
 	j.cmd.Stdout, j.cmd.Stderr = &j.stdout, &j.stderr

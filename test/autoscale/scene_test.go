@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	clusterv1alpha1 "github.com/atoll-fleet/atoll/api/cluster/v1alpha1"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // patience bounds every wait. A new pod's usage alone takes half a minute to show.
@@ -36,6 +37,7 @@ type scene struct {
 }
 
 func newScene(t *testing.T) scene {
+	rig.TrackSource(t)
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "autoscale-"}}
 	if err := clients[hub].Create(t.Context(), namespace); err != nil {
 		t.Fatal(err)
@@ -60,12 +62,8 @@ func (s scene) must(errs ...error) {
 
 func (s scene) eventually(what string, check func() error) {
 	s.Helper()
-	deadline := time.Now().Add(patience)
-	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
-			s.must(fmt.Errorf("waiting until %s: %w", what, err))
-		}
-		time.Sleep(500 * time.Millisecond)
+	if err := rig.Await(500*time.Millisecond, patience, check); err != nil {
+		s.must(fmt.Errorf("waiting until %s: %w", what, err))
 	}
 }
 

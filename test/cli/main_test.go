@@ -6,9 +6,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"log"
-	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -17,7 +16,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -27,6 +25,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/cli"
 	"github.com/atoll-fleet/atoll/internal/install"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const (
@@ -40,30 +39,16 @@ const (
 // fleet is shared. Each test begins with Atoll installed in its hub, and nothing joined.
 var fleet *sandbox.Sandbox
 
-func TestMain(m *testing.M) {
-	if err := runTests(m); err != nil {
-		log.Fatal(err)
-	}
-}
+func TestMain(m *testing.M) { rig.Main(m, "cli", runtime.GOMAXPROCS(0), setUp) }
 
-func runTests(m *testing.M) error {
-	dir, err := os.MkdirTemp("", "atoll-cli-")
-	if err != nil {
-		return err
-	}
-	ctx := context.Background()
-	fleet, err = sandbox.Up(ctx, sandbox.Options{Dir: dir, Members: sandbox.DefaultMembers(2), NoMetrics: true, Progress: os.Stderr})
-	if err != nil {
+func setUp(ctx context.Context, suite *rig.Suite) (err error) {
+	if fleet, err = suite.Up(ctx, sandbox.Options{Members: sandbox.DefaultMembers(2), NoMetrics: true}); err != nil {
 		return err
 	}
 	if r := run(ctx, "install"); r.code != 0 {
 		return fmt.Errorf("atoll install: %s", r.stderr)
 	}
-	m.Run()
-	if err := fleet.Down(); err != nil {
-		return err
-	}
-	return os.RemoveAll(dir)
+	return nil
 }
 
 type result struct {
@@ -149,12 +134,12 @@ func must(t *testing.T, err error) {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	err := wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {
-		return holds(), nil
-	})
-	if err != nil {
-		t.Fatalf("waiting until %s: %v", what, err)
-	}
+	must(t, rig.Await(50*time.Millisecond, 2*time.Minute, func() error {
+		if !holds() {
+			return fmt.Errorf("waited in vain until %s", what)
+		}
+		return nil
+	}))
 }
 
 func eventuallyShows(t *testing.T, output *buffer, phrase string) {

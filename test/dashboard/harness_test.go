@@ -16,13 +16,13 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/atoll-fleet/atoll/internal/dashboard/act"
 	"github.com/atoll-fleet/atoll/internal/dashboard/view"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // patience bounds every wait. It is generous, since no test asserts a speed.
@@ -37,12 +37,7 @@ func must(t testing.TB, err error) {
 
 func eventually(t testing.TB, check func() error) {
 	t.Helper()
-	var last error
-	_ = wait.PollUntilContextTimeout(t.Context(), 200*time.Millisecond, patience, true, func(context.Context) (bool, error) {
-		last = check()
-		return last == nil, nil
-	})
-	must(t, last)
+	must(t, rig.Await(200*time.Millisecond, patience, check))
 }
 
 func runKubectl(ctx context.Context, cluster string, args ...string) (string, error) {
@@ -110,6 +105,7 @@ func kubeconfigOf(t *testing.T, namespace, name string) string {
 
 func (s site) request(t *testing.T, method, path string, body io.Reader) *http.Request {
 	t.Helper()
+	rig.TrackSource(t)
 	request, err := http.NewRequestWithContext(t.Context(), method, s.origin+path, body)
 	must(t, err)
 	request.Header.Set("Authorization", "Bearer "+s.token)

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // A tab is a browser of its own, on one dashboard. An exception or a breach of the content policy fails its test.
@@ -21,11 +23,14 @@ type tab struct {
 
 func newTab(t testing.TB, s site) *tab {
 	t.Helper()
+	rig.TrackSource(t)
 	// chromedp turns off Chromium's sandbox for root alone, for whom it does not start otherwise.
 	allocator, release := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(findBrowser()), chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		// Without a GPU, each frame of a spinner is drawn by the cores that the fleet needs.
+		chromedp.Flag("force-prefers-reduced-motion", true),
 	)...)
 	ctx, cancel := chromedp.NewContext(allocator)
 	console, done := chromedp.Console(ctx), make(chan struct{})

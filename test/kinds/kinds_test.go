@@ -24,6 +24,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/conditions"
 	"github.com/atoll-fleet/atoll/internal/interpreter"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 type object = *unstructured.Unstructured
@@ -44,13 +45,7 @@ func same(t *testing.T, what string, want, got any) {
 
 func eventually(t *testing.T, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(2 * time.Minute)
-	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
-			t.Fatal(err)
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
+	must(t, rig.Await(100*time.Millisecond, 2*time.Minute, check))
 }
 
 func readObjects(t *testing.T) []object {
@@ -76,9 +71,7 @@ func start(t *testing.T) fleet {
 	log.SetLogger(logr.Discard())
 	members := sandbox.DefaultMembers(1)
 	members[0].Nodes = 1
-	s, err := sandbox.Up(t.Context(), sandbox.Options{Dir: t.TempDir(), Members: members, NoMetrics: true})
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Down()) })
+	s := rig.Up(t, sandbox.Options{Members: members, NoMetrics: true})
 	connect := func(name string) client.Client {
 		config, err := s.RESTConfig(name)
 		must(t, err)

@@ -29,6 +29,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/operator"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const patience = 6 * time.Minute
@@ -56,6 +57,7 @@ var scenes atomic.Int32
 
 func newScene(t *testing.T, host string) *scene {
 	t.Parallel()
+	rig.TrackSource(t)
 	s := &scene{T: t, host: connect(t, must(fleet.RESTConfig(host))), namespace: fmt.Sprint("scene-", scenes.Add(1))}
 	s.dir = filepath.Join(fleet.Dir(), s.namespace)
 	s.check(os.Mkdir(s.dir, 0o700))
@@ -105,7 +107,7 @@ func (s *scene) check(err error) {
 
 func (s *scene) await(what string, done func() error) {
 	s.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(400 * time.Millisecond) {
 		err := done()
 		if err == nil {
 			return

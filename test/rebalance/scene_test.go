@@ -24,6 +24,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // patience bounds every wait. Steps in one member take turns, so a test may wait for the others'.
@@ -39,6 +40,7 @@ type scene struct {
 
 // newScene gives a test nodes of its own in a member, with so many CPUs each.
 func newScene(t *testing.T, member string, nodes ...string) scene {
+	rig.TrackSource(t)
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "rebalance-"}}
 	if err := clients[hub].Create(t.Context(), namespace); err != nil {
 		t.Fatal(err)
@@ -73,12 +75,8 @@ func (s scene) must(errs ...error) {
 
 func (s scene) eventually(what string, check func() error) {
 	s.Helper()
-	deadline := time.Now().Add(patience)
-	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
-			s.must(fmt.Errorf("waiting until %s: %w", what, err))
-		}
-		time.Sleep(time.Second)
+	if err := rig.Await(time.Second, patience, check); err != nil {
+		s.must(fmt.Errorf("waiting until %s: %w", what, err))
 	}
 }
 

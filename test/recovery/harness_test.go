@@ -26,6 +26,7 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/decision"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const patience = 3 * time.Minute
@@ -40,6 +41,7 @@ type scene struct {
 
 // newScene's context outlasts the test, for its cleanups.
 func newScene(t *testing.T, namespace string) scene {
+	rig.TrackSource(t)
 	return scene{t, context.WithoutCancel(t.Context()), namespace}
 }
 
@@ -52,12 +54,13 @@ func (s scene) must(err error) {
 
 func (s scene) eventually(check func() error) {
 	s.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
-		if err := check(); err == nil || time.Now().After(deadline) {
-			s.must(err)
-			return
-		}
-	}
+	s.must(rig.Await(200*time.Millisecond, patience, check))
+}
+
+// retry is eventually for a check that runs a program, and so costs far more than a request.
+func (s scene) retry(check func() error) {
+	s.Helper()
+	s.must(rig.Await(700*time.Millisecond, patience, check))
 }
 
 func (s scene) contains(text string, parts ...string) {
@@ -177,7 +180,7 @@ func (s scene) awaitReady(on cluster, names ...string) map[string]string {
 // awaitField waits for what kubectl prints of an object.
 func (s scene) awaitField(on cluster, object, path, want string) {
 	s.Helper()
-	s.eventually(func() error {
+	s.retry(func() error {
 		if out := s.run(fleet.Kubectl(), on, "", "get", object, "--ignore-not-found", "-o", "jsonpath={"+path+"}"); out.code != 0 || out.stdout != want {
 			return fmt.Errorf("%s of %s in %s is %q, and not %q %s", path, object, on.name, out.stdout, want, out.stderr)
 		}
