@@ -82,8 +82,8 @@ demo: build ## Show placement, failover and recovery on a sandbox
 demo-rebalance: build ## Show requests moving from an idle workload to a starved one
 	$(GO) run ./hack/demo rebalance
 
-bench: build ## Measure latency, throughput and writes on a sandbox
-	$(GO) run ./test/bench
+bench: build ## Measure Atoll on a sandbox, and beside Karmada if PEER is its folder; BENCH has further flags
+	$(GO) run ./test/bench $(if $(PEER),-peer '$(PEER)') $(BENCH)
 
 soak: build ## Check the rules under seeded faults; SOAK has further flags
 	$(GO) run ./test/soak $(SOAK)
