@@ -13,7 +13,7 @@ import (
 )
 
 // Every write costs the hub more than anything else that Atoll does, so status
-// that is about to change again waits. An outcome never does.
+// that is about to change again waits.
 const (
 	// unheardDelay is for a status that lacks the word of a member expected to give it.
 	unheardDelay = 10 * time.Second
@@ -21,8 +21,10 @@ const (
 	newsDelay = 500 * time.Millisecond
 	// Counts that rise within one phase wait longer each time.
 	firstProgressDelay, maxProgressDelay = 3 * time.Second, 30 * time.Second
-	// In a burst all but outcomes yield to placement, up to a limit. Its end is looked for at an interval.
-	maxYield, lullInterval = 5 * time.Minute, 250 * time.Millisecond
+	// In a burst status yields to placement: an outcome or a setback briefly, and the rest for long.
+	briefYield, longYield = 2 * time.Second, 5 * time.Minute
+	// lullInterval is how often the end of a burst is looked for.
+	lullInterval = 250 * time.Millisecond
 )
 
 // urgency is how soon a changed status should be written.
@@ -48,6 +50,28 @@ func urgencyOf(before, after v1alpha1.ResourceBindingStatus, complete bool) urge
 		return news
 	}
 	return outcome
+}
+
+// patience returns for how long in all a changed status may yield to a burst.
+func patience(before, after v1alpha1.ResourceBindingStatus, u urgency) time.Duration {
+	ready := func(s v1alpha1.ResourceBindingStatus) bool {
+		return meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionReady)
+	}
+	lapsed := before.ObservedGeneration == after.ObservedGeneration && ready(before) && !ready(after)
+	if u == outcome || lapsed || heardReady(after) < heardReady(before) {
+		return briefYield
+	}
+	return longYield
+}
+
+// heardReady counts the ready replicas in members that answer.
+func heardReady(status v1alpha1.ResourceBindingStatus) (ready int32) {
+	for _, c := range status.Clusters {
+		if c.StaleSince == nil {
+			ready += c.ReadyReplicas
+		}
+	}
+	return ready
 }
 
 // pacer decides when each key's status is due.
@@ -90,11 +114,11 @@ func (p *pacer) delay(key types.NamespacedName, u urgency, now time.Time) time.D
 }
 
 // yield has a status that is due wait for the end of a burst, and returns for how much longer at most.
-func (p *pacer) yield(key types.NamespacedName, now time.Time) time.Duration {
+func (p *pacer) yield(key types.NamespacedName, limit time.Duration, now time.Time) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.yielding.Insert(key)
-	return p.keys[key].dirty.Add(maxYield).Sub(now)
+	return p.keys[key].dirty.Add(limit).Sub(now)
 }
 
 // resume returns the keys that have yielded.

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -29,6 +30,33 @@ func TestUrgency(t *testing.T) {
 	} {
 		if got := urgencyOf(e.before, e.after, e.want != unheard); got != e.want {
 			t.Errorf("%s: got %d, want %d", name, got, e.want)
+		}
+	}
+}
+
+func TestOnlyGoodProgressYieldsForLong(t *testing.T) {
+	status := func(generation int64, ready metav1.ConditionStatus, replicas int32, stale *metav1.Time) v1alpha1.ResourceBindingStatus {
+		return v1alpha1.ResourceBindingStatus{
+			ObservedGeneration: generation, Conditions: []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: ready}},
+			Clusters: []v1alpha1.CopyStatus{{Name: "a", ReadyReplicas: replicas, StaleSince: stale}},
+		}
+	}
+	const yes, no = metav1.ConditionTrue, metav1.ConditionFalse
+	for name, e := range map[string]struct {
+		before, after v1alpha1.ResourceBindingStatus
+		urgency       urgency
+		want          time.Duration
+	}{
+		"a first status":       {after: status(1, no, 0, nil), urgency: news, want: longYield},
+		"more are ready":       {status(1, no, 1, nil), status(1, no, 2, nil), progress, longYield},
+		"an edit is under way": {status(1, yes, 2, nil), status(2, no, 2, nil), news, longYield},
+		"all are ready":        {status(1, no, 1, nil), status(1, yes, 2, nil), outcome, briefYield},
+		"it is ready no more":  {status(1, yes, 2, nil), status(1, no, 2, nil), news, briefYield},
+		"fewer are ready":      {status(1, no, 2, nil), status(1, no, 1, nil), progress, briefYield},
+		"a member goes silent": {status(1, no, 2, nil), status(1, no, 2, &metav1.Time{}), news, briefYield},
+	} {
+		if got := patience(e.before, e.after, e.urgency); got != e.want {
+			t.Errorf("%s: it yields for %s, want %s", name, got, e.want)
 		}
 	}
 }

@@ -120,9 +120,9 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 	if delay := w.pacer.delay(key, urgency, time.Now()); delay > 0 {
 		return delay, nil
 	}
-	if urgency != outcome && w.scheduler.Swamped() {
-		if patience := w.pacer.yield(key, time.Now()); patience > 0 {
-			return patience, nil
+	if w.scheduler.Swamped() {
+		if delay := w.pacer.yield(key, patience(binding.Status, status, urgency), time.Now()); delay > 0 {
+			return delay, nil
 		}
 	}
 	if bindingStale {

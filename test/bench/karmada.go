@@ -115,6 +115,7 @@ func (p *karmadaPlane) run(ctx context.Context, hasty bool) error {
 	kubeconfig := p.fleet.sandbox.Kubeconfig(sandbox.Hub)
 	unlimited := []string{"--rate-limiter-qps=5000", "--rate-limiter-bucket-size=10000", "--leader-elect=false"}
 	controllers := []string{
+		"--controllers=*,-namespace", // The benchmark makes namespaces everywhere, for both sides.
 		"--cluster-api-qps=5000", "--cluster-api-burst=10000",
 		"--concurrent-resource-template-syncs=20", "--concurrent-resourcebinding-syncs=20", "--concurrent-work-syncs=20",
 	}
@@ -124,8 +125,6 @@ func (p *karmadaPlane) run(ctx context.Context, hasty bool) error {
 			"--cluster-failure-threshold=0s", "--cluster-success-threshold=1s", "--resource-eviction-rate=1000", "--rate-limiter-max-delay=5s")
 	}
 	quiet := []string{gates, "--metrics-bind-address=0", "--health-probe-bind-address=0"}
-	// The scheduler has no way to turn them off, but takes any free port.
-	anyPort := []string{gates, "--metrics-bind-address=127.0.0.1:0", "--health-probe-bind-address=127.0.0.1:0"}
 	return errors.Join(
 		p.launch(karmadaAggregator, etcd, []string{
 			"--bind-address=127.0.0.1", "--secure-port=" + p.aggregatorPort, "--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key",
@@ -134,7 +133,7 @@ func (p *karmadaPlane) run(ctx context.Context, hasty bool) error {
 		p.launch(karmadaWebhook, quiet, []string{"--bind-address=127.0.0.1", "--secure-port=" + p.webhookPort, "--cert-dir=.", "--allow-no-execute-taint-policy"}),
 		p.register(ctx, hasty),
 		p.launch(karmadaControllers, quiet, unlimited, controllers),
-		p.launch(karmadaScheduler, anyPort, unlimited),
+		p.launch(karmadaScheduler, quiet, unlimited),
 		p.awaitMembers(ctx),
 	)
 }

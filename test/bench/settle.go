@@ -20,33 +20,25 @@ const (
 	briefQuiet = 2 * time.Second
 )
 
-// settle waits until n bindings of a namespace have a current status, which on
-// live members is Ready, and the hub has then been quiet for a while. Status is
+// settle waits until the hub has been quiet for a while, and n bindings of a
+// namespace have a current status, which on live members is Ready. Status is
 // written late on purpose: left to run on, it would go uncounted, and slow the next floor.
 func (f *fleet) settle(ctx context.Context, namespace string, n int, quiet time.Duration) error {
-	var reported int
-	err := wait.PollUntilContextTimeout(ctx, time.Second, patience, true, func(ctx context.Context) (_ bool, err error) {
-		if f.atoll == "" {
-			return true, nil // The peer holds nothing back.
+	written, reported := -1, 0
+	err := wait.PollUntilContextTimeout(ctx, quiet, patience, true, func(ctx context.Context) (bool, error) {
+		writes, err := countWrites(ctx, f.hub)
+		delete(writes, heartbeat)
+		delete(writes, peerHeartbeat)
+		still := writes.total() == written
+		if written = writes.total(); err != nil || !still || f.atoll == "" { // The peer holds nothing back.
+			return still, err
 		}
+		// Only now, since the hub's time for a list is charged to Atoll.
 		reported, err = f.countReported(ctx, namespace)
 		return reported == n, err
 	})
 	if err != nil {
-		return fmt.Errorf("waiting for the status of %d bindings in %s, of which %d have it: %w", n, namespace, reported, err)
-	}
-
-	last := -1
-	err = wait.PollUntilContextTimeout(ctx, quiet, patience, true, func(ctx context.Context) (bool, error) {
-		writes, err := countWrites(ctx, f.hub)
-		delete(writes, heartbeat)
-		delete(writes, peerHeartbeat)
-		still := writes.total() == last
-		last = writes.total()
-		return still, err
-	})
-	if err != nil {
-		return fmt.Errorf("waiting for writes to the hub to end: %w", err)
+		return fmt.Errorf("waiting for writes to the hub to end, with the status of %d of %d bindings in %s: %w", reported, n, namespace, err)
 	}
 	return nil
 }

@@ -161,8 +161,17 @@ func (c *checker) checkShrink(was, is sighting) {
 			c.checkPreemption(is, after, after.Evictions[suffered])
 		case after.Replicas >= before.Replicas:
 			c.checkMove(is, after)
+		case after.total() < min(after.Replicas, before.total()):
+			c.report(shrunkWithoutIntent, is, "was scaled to %d, and left with %d in all", after.Replicas, after.total())
 		}
 	}
+}
+
+func (d decision) total() (sum int32) {
+	for _, running := range d.Running {
+		sum += running
+	}
+	return sum
 }
 
 func includes(evictions []v1alpha1.Eviction, e v1alpha1.Eviction) bool {
@@ -197,13 +206,13 @@ func (c *checker) readyAround(step decision, l life, member string) (least, most
 			continue
 		}
 		if s.Gone {
-			s.Ready = 0
+			s.Replicas, s.Ready = 0, 0
 		}
 		switch age := step.At.Sub(s.At); {
 		case age > staleness:
 			least, most = s.Ready, s.Ready
-		case age > skew:
-			least, most = s.Ready, max(most, s.Ready)
+		case age > skew: // It may have missed that replicas failed, but not that it took them away.
+			least, most = s.Ready, min(max(most, s.Ready), s.Replicas)
 		case age > -skew:
 			most = max(most, s.Ready)
 			if !s.Gone && s.Generation < step.Generation { // Otherwise it is the step's own doing.

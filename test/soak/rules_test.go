@@ -17,16 +17,17 @@ func broken(v verdict) (rules []rule) {
 	return rules
 }
 
-// A story writes the history of one workload, with a minute between events. It
+// A story writes the history of one workload, with a minute between events unless it sets another pace. It
 // begins with four ready replicas of one CPU in the member a, which has six.
 type story struct {
 	history
 	now        time.Time
+	pace       time.Duration
 	generation int64
 }
 
 func newStory() *story {
-	s := &story{history: history{MilliCPU: 6000}}
+	s := &story{history: history{MilliCPU: 6000}, pace: time.Minute}
 	s.ask(4)
 	s.decide(4, 4, 0)
 	s.see("a", 4, 4)
@@ -34,7 +35,7 @@ func newStory() *story {
 }
 
 func (s *story) tick() time.Time {
-	s.now = s.now.Add(time.Minute)
+	s.now = s.now.Add(s.pace)
 	return s.now
 }
 
@@ -71,6 +72,17 @@ func (s *story) move(ready int32) {
 	last.Gone, last.Generation = true, 1
 }
 
+// moveBack follows a move closely, and does not wait.
+func (s *story) moveBack() {
+	s.pace = skew + time.Second
+	s.move(4)
+	s.decide(4, 4, 4)
+	s.see("a", 4, 0)
+	s.decide(4, 4, 0)
+	last := s.see("b", 4, 4)
+	last.Gone, last.Generation = true, 2
+}
+
 func (s *story) preempt(priority int32) {
 	evictions := []v1alpha1.Eviction{{ID: "1", Cluster: "a"}}
 	s.Decisions = append(s.Decisions, decision{At: s.tick(), Binding: "other", Priority: priority, Victims: evictions})
@@ -92,6 +104,8 @@ func TestEachRuleCanBeBroken(t *testing.T) {
 		"a deletion by nobody":          {func(s *story) { s.see("a", 4, 4).Gone = true }, []rule{deletedWithoutIntent}},
 		"scaling down":                  {tell: func(s *story) { s.ask(1); s.decide(1, 1, 0); s.see("a", 1, 1) }},
 		"scaling down unasked":          {func(s *story) { s.decide(1, 1, 0); s.see("a", 1, 1) }, []rule{shrunkWithoutIntent}},
+		"scaling down too far":          {func(s *story) { s.ask(3); s.decide(3, 1, 0); s.see("a", 1, 1) }, []rule{shrunkWithoutIntent}},
+		"a hasty move back":             {(*story).moveBack, []rule{dipped}},
 		"shrinking undecided":           {func(s *story) { s.see("a", 3, 3) }, []rule{shrunkWithoutIntent}},
 		"a move that waits":             {tell: func(s *story) { s.move(4) }},
 		"a move that does not":          {func(s *story) { s.move(3) }, []rule{dipped}},
