@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -221,8 +220,12 @@ func (c *Catalog) openWatch(ctx context.Context, running *sync.WaitGroup, kind s
 			settle(fmt.Errorf("it cannot be watched: %w", err))
 		}
 	}
+	trim := func(object *unstructured.Unstructured) {
+		c.trimSource(object)
+		shareContent(object, store.Get(client.ObjectKeyFromObject(object)))
+	}
 	running.Go(func() {
-		settle(c.hub.FollowUntyped(ctx, store, hub.Watch{Resource: mapping.Resource, Trim: c.trimSource, Failed: failed}))
+		settle(c.hub.FollowUntyped(ctx, store, hub.Watch{Resource: mapping.Resource, Trim: trim, Failed: failed}))
 	})
 }
 
@@ -307,31 +310,4 @@ func (c *Catalog) mayBeCompanion(kind schema.GroupKind) bool {
 		}
 	}
 	return false
-}
-
-// asksTheSame reports whether two states of an object differ in nothing but status and bookkeeping.
-func asksTheSame(a, b *unstructured.Unstructured) bool {
-	if a.GetUID() != b.GetUID() || a.GetGeneration() != b.GetGeneration() || !a.GetDeletionTimestamp().Equal(b.GetDeletionTimestamp()) ||
-		!maps.Equal(a.GetLabels(), b.GetLabels()) || !maps.Equal(a.GetAnnotations(), b.GetAnnotations()) {
-		return false
-	}
-	rest := func(object *unstructured.Unstructured) map[string]any {
-		fields := maps.Clone(object.Object)
-		delete(fields, "metadata")
-		delete(fields, "status")
-		return fields
-	}
-	return equality.Semantic.DeepEqual(rest(a), rest(b))
-}
-
-// trimSource drops managed fields, except where they tell what a user set from what the hub did.
-// It also drops a generation that Atoll's own status writes raise, so that no demand,
-// binding or script depends on it. Such an object is told by its content, as a ConfigMap is.
-func (c *Catalog) trimSource(object *unstructured.Unstructured) {
-	switch kind := object.GroupVersionKind(); {
-	case kind == workloadKind || kind == deploymentKind:
-		object.SetManagedFields(nil)
-	case c.kinds.Get(kind).InlineStatus:
-		object.SetGeneration(0)
-	}
 }

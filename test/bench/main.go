@@ -60,7 +60,7 @@ func main() {
 	flag.IntVar(&b.Crowd, "crowd", 100, "simulated members, each of 100 nodes and 2,000 pods")
 	flag.IntVar(&b.Rounds, "rounds", 3, "turns that Atoll, the peer and the floor each take")
 	flag.StringVar(&b.peer, "peer", "", "a folder with Karmada's programs and manifests, to measure it beside Atoll")
-	flag.StringVar(&b.profiles, "profiles", "", "a folder for profiles of the manager and the hub's API server in each burst, which they slow")
+	flag.StringVar(&b.profiles, "profiles", "", "a folder for profiles of the manager, the hub and a member in each burst, which they slow")
 	flag.DurationVar(&b.Rest, "rest", 35*time.Second, "how long to count writes at rest")
 	list := flag.String("sources", "GlobalWorkload,Deployment", "what to ask the hub for; a Deployment is placed by a policy")
 	only := flag.String("suites", "", "what to measure, of "+suiteNames()+" (default "+usualSuites+", or with -peer only that)")

@@ -38,13 +38,15 @@ func (f *fleet) profile(ctx context.Context, n int) (finish func() error) {
 	manager := &rest.Config{Host: "http://" + f.pprof}
 	var group errgroup.Group
 	group.Go(func() error { return save("manager", manager, cpu) })
-	group.Go(func() error {
-		hub, err := f.sandbox.RESTConfig(sandbox.Hub)
-		if err != nil {
-			return err
-		}
-		return save("hub", hub, cpu)
-	})
+	for name, cluster := range map[string]string{"hub": sandbox.Hub, "member": f.members[0].name} {
+		group.Go(func() error {
+			config, err := f.sandbox.RESTConfig(cluster)
+			if err != nil {
+				return err
+			}
+			return save(name, config, cpu)
+		})
+	}
 	return func() error {
 		return errors.Join(group.Wait(), save("manager-heap", manager, "/debug/pprof/heap?gc=1"))
 	}

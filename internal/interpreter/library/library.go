@@ -31,7 +31,12 @@ var sets = sync.OnceValue(func() map[schema.GroupVersionKind]*script.Set {
 })
 
 // Lookup returns the shipped scripts for a kind, or nil if there are none.
-func Lookup(gvk schema.GroupVersionKind) *script.Set { return sets()[gvk] }
+func Lookup(gvk schema.GroupVersionKind) *script.Set {
+	if _, err := fs.Stat(files, path.Join(gvk.Group, gvk.Version, gvk.Kind)); err != nil {
+		return nil // A hub with none of these kinds never compiles them.
+	}
+	return sets()[gvk]
+}
 
 func compileAll() (map[schema.GroupVersionKind]*script.Set, error) {
 	compiled := map[schema.GroupVersionKind]*script.Set{}
