@@ -16,7 +16,7 @@ import (
 
 const (
 	probeInterval = 15 * time.Second
-	// confirmAfter is the pause before a failed probe is tried again. One failure alone changes nothing.
+	// confirmAfter is the usual pause before a failed probe is tried again.
 	confirmAfter = time.Second
 	// retryInterval is how often a member is tried during an outage.
 	retryInterval = 2 * time.Second
@@ -90,7 +90,7 @@ func (m *member) run(ctx context.Context) {
 			m.pause(ctx, confirmAfter, nil)
 		case m.failingSince.IsZero():
 			m.failingSince = started
-			m.pause(ctx, confirmAfter, nil)
+			m.pause(ctx, untilConfirmation(err), nil)
 		case errors.Is(err, tunnel.ErrNoAgent) && time.Since(m.failingSince) < redialGrace:
 			m.pause(ctx, confirmAfter, nil)
 		default:

@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/rest"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
@@ -70,7 +72,7 @@ func (s *Session) probe() (identity, error) {
 }
 
 func (s *Session) identify(ctx context.Context) (identity, error) {
-	if _, err := s.Core.Nodes().List(ctx, metav1.ListOptions{Limit: 1}); err != nil {
+	if err := s.listNode(ctx); err != nil {
 		if ctx.Err() != nil {
 			err = fmt.Errorf("no answer within %s", probeTimeout)
 		}
@@ -91,4 +93,23 @@ func (s *Session) identify(ctx context.Context) (identity, error) {
 		err = errWatchUnanswered
 	}
 	return identity{}, fault{v1alpha1.ReasonDegraded, err}
+}
+
+// listNode makes its second try at once. client-go would wait a second after a broken
+// connection, which is how the death of a member shows first.
+func (s *Session) listNode(ctx context.Context) error {
+	list := func() *rest.Request { return s.Core.RESTClient().Get().Resource("nodes").Param("limit", "1") }
+	if list().MaxRetries(0).Do(ctx).Error() == nil {
+		return nil
+	}
+	return list().Do(ctx).Error()
+}
+
+// untilConfirmation is the pause before a failed probe is tried again. One failure alone
+// changes nothing, but a port where nothing listens is no passing fault of the network.
+func untilConfirmation(err error) time.Duration {
+	if utilnet.IsConnectionRefused(err) {
+		return minProbeGap
+	}
+	return confirmAfter
 }
