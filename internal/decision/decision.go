@@ -125,6 +125,7 @@ func Decide(in Input) Outcome {
 	}
 	d.recordDisplacement(replan)
 	returned := d.failBack()
+	d.recall()
 	d.AwaitsRoom = d.AwaitsRoom || d.Plan.Cramped
 
 	d.recordMove(returned, replan)

@@ -42,6 +42,31 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 	return next
 }
 
+// recall gives leaving replicas their place back, where a preemption or a scale-up in
+// the midst of their move has left the workload short: they have a destination no more.
+func (d *decider) recall() {
+	if d.Plan.Unplaced == 0 || d.Plan.OverQuota != "" || d.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate || d.Demand.Rules.AllOrNothing {
+		return
+	}
+	var short int32
+	if len(d.Demand.Allowances) == 0 { // A quota may not have let it grow.
+		short = max(0, d.Demand.Replicas-d.Previous.Replicas)
+	}
+	for _, e := range d.Previous.Evictions {
+		short += e.Replicas
+	}
+	for _, a := range d.Previous.Clusters {
+		n := min(a.Leaving, a.Running()-d.Plan.Shares[a.Name], short, d.Plan.Unplaced)
+		if n <= 0 || d.displaced(a.Name) || d.fleet[d.index(a.Name)].Health == placement.Lost {
+			continue
+		}
+		shares := placement.Shares{}
+		maps.Copy(shares, d.Plan.Shares) // They may be the current ones.
+		shares[a.Name] += n
+		d.Plan.Shares, d.Plan.Unplaced, short = shares, d.Plan.Unplaced-n, short-n
+	}
+}
+
 // keepsEmptyCopy reports whether a copy outlives its share: for its volumes, or
 // at zero replicas for the addresses of its Services. An outage is no reason to remove it.
 func (d *decider) keepsEmptyCopy(was v1alpha1.Assignment) bool {

@@ -21,6 +21,28 @@ func TestADrainProceedsAsReplacementsBecomeReady(t *testing.T) {
 	w.next("b=6", "")
 }
 
+func TestAMoveThatLosesItsDestinationIsCalledOff(t *testing.T) {
+	for name, c := range map[string]struct {
+		upset      func(*world)
+		want, then string
+	}{
+		"to a preemption": {func(w *world) { w.preempt("b", 2) }, "a=2 b=4", "b=6"},
+		"to a scale-up":   {func(w *world) { w.fit("b", 6); w.Demand.Replicas = 7 }, "a=1 b=6", "b=7"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "ab", 6, v1alpha1.Placement{})
+			w.drain("a")
+			w.next("a=0+3 b=6", evicted)
+			c.upset(w)
+			w.settle()
+			w.has(c.want)
+			w.fit("b", 100)
+			w.settle()
+			w.has(c.then)
+		})
+	}
+}
+
 func TestAScaleDownTakesEffectAtOnce(t *testing.T) {
 	w := newWorld(t, "abc", 6, v1alpha1.Placement{})
 	w.fail("a")

@@ -53,6 +53,7 @@ func TestHistories(t *testing.T) {
 			"room":     func(t *rapid.T) { w.fit(someone(t), rapid.Int32Range(0, 9).Draw(t, "fits")) },
 			"ready":    func(t *rapid.T) { w.catchUp(someone(t)) },
 			"crash":    func(t *rapid.T) { w.member(someone(t)).Ready /= 2 },
+			"preempt":  func(t *rapid.T) { w.preempt(someone(t), 1) },
 			"turn":     func(t *rapid.T) { w.MayFailBack = rapid.Bool().Draw(t, "open") },
 			"settle":   func(*rapid.T) { w.settle() },
 			"wait": func(t *rapid.T) {

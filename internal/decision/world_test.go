@@ -110,6 +110,19 @@ func (w *world) fit(name string, replicas int32) {
 	room.Fits, room.Comfortable = replicas, replicas
 }
 
+// preempt takes some of a member's share, and the room for it.
+func (w *world) preempt(name string, replicas int32) {
+	w.Previous = *w.Previous.DeepCopy()
+	for i := range w.Previous.Clusters {
+		if a := &w.Previous.Clusters[i]; a.Name == name && a.Leaving == 0 && a.Replicas >= replicas {
+			a.Replicas -= replicas
+			w.Previous.Evictions = append(w.Previous.Evictions, v1alpha1.Eviction{Cluster: name, Replicas: replicas})
+			w.member(name).Ready = min(w.member(name).Ready, a.Replicas)
+			w.fit(name, a.Replicas)
+		}
+	}
+}
+
 // catchUp has a member do all that it was last told.
 func (w *world) catchUp(name string) {
 	if m := w.member(name); m.Health == placement.Healthy {
