@@ -51,7 +51,8 @@ type sighting struct {
 
 // A decision is a generation of a binding. The members show what was done, and decisions why.
 type decision struct {
-	At         time.Time
+	// At is when it was heard of. If the hub could not be watched just before, it may be as old as Since.
+	At, Since  time.Time
 	Binding    types.UID
 	Name       string
 	Generation int64

@@ -38,7 +38,7 @@ func record(ctx context.Context, f *fleet) *recorder {
 		r.history.MilliCPU = int64(m.Nodes) * m.Allocatable.Cpu().MilliValue()
 		for _, list := range []client.ObjectList{&appsv1.DeploymentList{}, &batchv1.JobList{}} {
 			r.watching.Go(func() {
-				follow(ctx, m.direct, list, func(object client.Object, gone bool) { r.saw(sight(m.Name, object), gone) })
+				follow(ctx, m.direct, list, func(object client.Object, gone bool, _ time.Time) { r.saw(sight(m.Name, object), gone) })
 			})
 		}
 	}
@@ -74,13 +74,13 @@ func (r *recorder) saw(s sighting, gone bool) {
 	}
 }
 
-func (r *recorder) sawBinding(object client.Object, _ bool) {
+func (r *recorder) sawBinding(object client.Object, _ bool, since time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if b, ok := object.(*v1alpha1.ResourceBinding); ok && b.Generation > r.generations[b.UID] {
 		r.generations[b.UID] = b.Generation
 		d := decided(b)
-		d.At = time.Now()
+		d.At, d.Since = time.Now(), since
 		r.history.Decisions = append(r.history.Decisions, d)
 	}
 }
@@ -105,13 +105,15 @@ func (r *recorder) sawEveryKind() error {
 
 // follow reports every version of the objects of a kind. An informer would do, but that
 // after an outage it backs off for longer than the manager does, and would miss what matters most.
-func follow(ctx context.Context, c client.WithWatch, list client.ObjectList, report func(object client.Object, gone bool)) {
+// With a version that a list has found comes the time since when nothing had been heard.
+func follow(ctx context.Context, c client.WithWatch, list client.ObjectList, report func(object client.Object, gone bool, since time.Time)) {
 	known := map[types.UID]client.Object{}
+	var deaf time.Time
 	see := func(object client.Object, gone bool) {
 		if known[object.GetUID()] = object; gone {
 			delete(known, object.GetUID())
 		}
-		report(object, gone)
+		report(object, gone, deaf)
 	}
 	for ; ctx.Err() == nil; _ = pause(ctx, 50*time.Millisecond) {
 		if c.List(ctx, list, client.InNamespace(namespace)) != nil {
@@ -131,10 +133,12 @@ func follow(ctx context.Context, c client.WithWatch, list client.ObjectList, rep
 		if err != nil {
 			continue
 		}
+		deaf = time.Time{}
 		for event := range events.ResultChan() {
 			if object, ok := event.Object.(client.Object); ok {
 				see(object, event.Type == watch.Deleted)
 			}
 		}
+		deaf = time.Now()
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -97,9 +98,11 @@ func (c *checker) asked(l life, replicas int32, by time.Time) bool {
 // between returns the decisions that can have led to a sighting, from the generation that the copy had before.
 func (c *checker) between(generation int64, is sighting) []decision {
 	return slices.DeleteFunc(slices.Clone(c.decisions[is.Binding]), func(d decision) bool {
-		return d.Generation < generation || d.Generation > is.Generation && (!is.Gone || d.At.After(is.At.Add(skew)))
+		return d.Generation < generation || d.Generation > is.Generation && (!is.Gone || !d.mayPrecede(is))
 	})
 }
+
+func (d decision) mayPrecede(s sighting) bool { return cmp.Or(d.Since, d.At).Before(s.At.Add(skew)) }
 
 func (c *checker) wasToGo(is sighting) bool {
 	return slices.ContainsFunc(c.between(is.Generation, is), func(d decision) bool {
@@ -131,7 +134,7 @@ func (c *checker) checkGrowth(is sighting) {
 		}
 		replicas := other.Replicas
 		for _, d := range c.decisions[other.Binding] {
-			if d.Generation > other.Generation && d.At.Before(is.At.Add(skew)) {
+			if d.Generation > other.Generation && d.mayPrecede(is) {
 				replicas = min(replicas, d.Running[is.Member])
 			}
 		}
