@@ -83,7 +83,7 @@ func (q *Queue[K]) next(ctx context.Context, reconcile Reconciler[K]) bool {
 // LogRetry logs a fault that will be retried. Losing a race is no news the
 // first few times, and nor is being cut short by a shutdown.
 func LogRetry(ctx context.Context, err error, retries int, keysAndValues ...any) {
-	const patience = 3
+	const patience = 8 // These take seconds, and the cache of a busy hub may lag as long.
 	log := logr.FromContextOrDiscard(ctx)
 	raced := apierrors.IsConflict(err) || apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err)
 	if ctx.Err() != nil || raced && retries < patience {

@@ -14,6 +14,7 @@ const root = "../.."
 
 var (
 	fenced    = regexp.MustCompile("(?ms)^ *```.*?^ *```")
+	inline    = regexp.MustCompile("`[^`\n]*`")
 	link      = regexp.MustCompile(`\]\(([^)\s]+)\)`)
 	heading   = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	notInSlug = regexp.MustCompile(`[^\w\- ]`)
@@ -50,7 +51,7 @@ func anchors(t *testing.T, page string) (all []string) {
 
 func TestLinksLeadSomewhere(t *testing.T) {
 	for _, page := range append(glob(t, "*.md"), glob(t, "docs/*.md")...) {
-		for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
+		for _, match := range link.FindAllStringSubmatch(inline.ReplaceAllString(prose(t, page), ""), -1) {
 			if strings.Contains(match[1], "://") {
 				continue
 			}
