@@ -42,7 +42,7 @@ which never leave the member. Of several agents, one works and the others stand 
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		agent.Cluster = args[0]
-		log, err := newLogger(streams.ErrOut, format, 0)
+		log, err := newLogger(cmd.Context(), streams.ErrOut, format, 0)
 		if agent.Secret == "" {
 			err = errors.Join(err, errors.New("--hub-secret needs a Secret's name"))
 		}

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"log/slog"
 	"os"
 	"runtime/debug"
 	"time"
@@ -51,7 +49,7 @@ managers, the one that holds the lease works and the others stand by.`,
 	flags.IntVarP(&verbosity, "verbosity", "v", 0, "log more: 1 adds every retry")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		log, err := newLogger(streams.ErrOut, format, verbosity)
+		log, err := newLogger(cmd.Context(), streams.ErrOut, format, verbosity)
 		if err := errors.Join(err, options.Validate()); err != nil {
 			return usageError{err}
 		}
@@ -67,15 +65,4 @@ managers, the one that holds the lease works and the others stand by.`,
 		return manager.Run(logr.NewContext(cmd.Context(), log), config, options)
 	}
 	return cmd
-}
-
-func newLogger(out io.Writer, format string, verbosity int) (logr.Logger, error) {
-	options := &slog.HandlerOptions{Level: slog.Level(-verbosity)}
-	switch format {
-	case "json":
-		return logr.FromSlogHandler(slog.NewJSONHandler(out, options)), nil
-	case "text":
-		return logr.FromSlogHandler(slog.NewTextHandler(out, options)), nil
-	}
-	return logr.Logger{}, fmt.Errorf("--log-format must be json or text, not %q", format)
 }

@@ -47,7 +47,7 @@ stand by. Hubs go on running without one.`,
 	cobra.CheckErr(cmd.MarkFlagRequired("manager-image"))
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		log, err := newLogger(streams.ErrOut, format, verbosity)
+		log, err := newLogger(cmd.Context(), streams.ErrOut, format, verbosity)
 		if _, bad := reference.ParseNormalizedNamed(options.ManagerImage); bad != nil {
 			err = errors.Join(err, fmt.Errorf("--manager-image %q: %w", options.ManagerImage, bad))
 		}

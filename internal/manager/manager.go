@@ -115,7 +115,7 @@ func serve(ctx context.Context, config *rest.Config, options Options, identity s
 	log := logr.FromContextOrDiscard(ctx)
 	mgr, err := ctrlmanager.New(config, ctrlmanager.Options{
 		Scheme: scheme,
-		Logger: resigning(ctx, log),
+		Logger: log,
 		Cache: cache.Options{
 			DefaultTransform: cache.TransformStripManagedFields(),
 			ByObject: map[client.Object]cache.ByObject{

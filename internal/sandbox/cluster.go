@@ -102,7 +102,7 @@ func (c cluster) startAs(ctx context.Context, owner string, s server, keep *os.F
 			Args: s.args,
 			Dir:  c.file("."),
 			// Proxies, ETCD_* and KWOK_* variables and ~/.kwok would all reconfigure these programs.
-			Env:      []string{"HOME=" + c.file(".")},
+			Env:      append([]string{"HOME=" + c.file(".")}, c.sandbox.record.ServerEnv...),
 			Lifeline: c.sandbox.lifeline(),
 			Keep:     keep,
 		})

@@ -39,6 +39,7 @@ type record struct {
 	Members     []Member             `json:"members"`
 	Ports       map[string]portBlock `json:"ports"`
 	HasManager  bool                 `json:"hasManager"`
+	ServerEnv   []string             `json:"serverEnv,omitempty"`
 	HubArgs     []string             `json:"hubArgs,omitempty"`
 	ManagerArgs []string             `json:"managerArgs"`
 	Bare        bool                 `json:"bare"`

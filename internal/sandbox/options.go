@@ -52,6 +52,8 @@ type Options struct {
 	Audit bool
 	// Detach lets the sandbox outlive this process.
 	Detach bool
+	// ServerEnv are variables for Kubernetes' programs, which inherit none.
+	ServerEnv []string
 	// HubArgs are further arguments for the hub's API server.
 	HubArgs []string
 	// ManagerArgs are further arguments for `atoll manager`.

@@ -85,6 +85,7 @@ func plan(opts Options) (*Sandbox, error) {
 		NoMetrics:   opts.NoMetrics || opts.Bare,
 		Confined:    opts.Confined,
 		Audit:       opts.Audit,
+		ServerEnv:   opts.ServerEnv,
 		Detached:    opts.Detach,
 		Dashboard:   opts.Dashboard,
 	}}, nil

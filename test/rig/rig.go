@@ -23,6 +23,9 @@ import (
 	"github.com/atoll-fleet/atoll/internal/sandbox"
 )
 
+// serverEnv trades memory for processor time, which is what the tests wait for.
+var serverEnv = []string{"GOGC=250"}
+
 // A Suite holds what the tests of one package share. Its methods may be called concurrently.
 type Suite struct {
 	// Dir is a temporary folder. It is kept, with the logs in it, if anything fails.
@@ -73,7 +76,7 @@ func (s *Suite) Up(ctx context.Context, opts sandbox.Options) (*sandbox.Sandbox,
 	if opts.Dir == "" {
 		opts.Dir = s.Dir
 	}
-	opts.Progress = os.Stderr
+	opts.Progress, opts.ServerEnv = os.Stderr, serverEnv
 	fleet, err := sandbox.Up(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -88,7 +91,7 @@ func Up(t *testing.T, opts sandbox.Options) *sandbox.Sandbox {
 	if opts.Dir == "" {
 		opts.Dir = t.TempDir()
 	}
-	opts.Progress = t.Output()
+	opts.Progress, opts.ServerEnv = t.Output(), serverEnv
 	fleet, err := sandbox.Up(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)

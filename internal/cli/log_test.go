@@ -1,25 +1,27 @@
-package manager
+package cli
 
 import (
 	"context"
 	"errors"
 	"strings"
 	"testing"
-
-	"github.com/go-logr/logr/funcr"
 )
 
 func TestOnlyALeaseThatIsGivenUpGoesUnreported(t *testing.T) {
-	var said []string
+	var out strings.Builder
 	ctx, stop := context.WithCancel(t.Context())
-	log := resigning(ctx, funcr.New(func(_, line string) { said = append(said, line) }, funcr.Options{}))
+	defer stop()
+	log, err := newLogger(ctx, &out, "text", 0)
+	if err != nil {
+		t.Fatal(err)
+	}
 	lost := errors.New("leader election lost")
 
 	log.Error(lost, "while running")
 	stop()
 	log.Error(lost, "while stopping")
 	log.Error(errors.New("the disk is full"), "while stopping")
-	if len(said) != 2 || !strings.Contains(said[0], "while running") || !strings.Contains(said[1], "the disk is full") {
-		t.Errorf("it logged %q", said)
+	if said := out.String(); strings.Count(said, "\n") != 2 || !strings.Contains(said, "while running") || !strings.Contains(said, "the disk is full") {
+		t.Errorf("it logged:\n%s", said)
 	}
 }
