@@ -1,6 +1,6 @@
 // Bench measures Atoll on a sandbox, beside the floor: the same client doing the
 // same work straight in the members. It exits with 1 if a figure misses its
-// budget. docs/benchmarks.md describes the method.
+// budget. docs/performance.md describes the method.
 package main
 
 import (
