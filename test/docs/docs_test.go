@@ -14,8 +14,7 @@ const root = "../.."
 
 var (
 	fenced    = regexp.MustCompile("(?ms)^ *```.*?^ *```")
-	inline    = regexp.MustCompile("`[^`\n]*`")
-	link      = regexp.MustCompile(`\]\(([^)\s]+)\)`)
+	link      = regexp.MustCompile(`\]\(([^)\s[]+)\)`) // With a bracket, it is part of a pattern.
 	heading   = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	notInSlug = regexp.MustCompile(`[^\w\- ]`)
 	reason    = regexp.MustCompile(`(?m)^\t(?:Reason\w+ +|Copy\w+ CopyState )= "(\w+)"`)
@@ -51,7 +50,7 @@ func anchors(t *testing.T, page string) (all []string) {
 
 func TestLinksLeadSomewhere(t *testing.T) {
 	for _, page := range append(glob(t, "*.md"), glob(t, "docs/*.md")...) {
-		for _, match := range link.FindAllStringSubmatch(inline.ReplaceAllString(prose(t, page), ""), -1) {
+		for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
 			if strings.Contains(match[1], "://") {
 				continue
 			}
