@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
@@ -47,10 +48,10 @@ type classes struct {
 	foreign map[string]time.Time
 }
 
-// classesOf returns the classes of a work's pods. A script may know of one that no pod spec shows.
+// classesOf returns the classes of a work's pods. In a custom kind, a script may know of one that no pod spec shows.
 func (j *job) classesOf(work render.Work) []string {
 	names := work.PriorityClasses()
-	if len(names) == 0 {
+	if len(names) == 0 && !scheme.Scheme.Recognizes(work.Object.GroupVersionKind()) {
 		if needs, err := j.kind.Needs(work.Object); err == nil && needs.PriorityClassName != "" {
 			names = append(names, needs.PriorityClassName)
 		}
@@ -86,7 +87,7 @@ func (j *job) provideClass(ctx context.Context, copies *members.Copies, class *s
 	if time.Since(j.classes.foreign[class.Name]) < recheck {
 		return nil
 	}
-	found, err := j.fetch(ctx, copies, ref)
+	found, err := copies.Fetch(ctx, ref)
 	switch {
 	case apierrors.IsForbidden(err), found != nil && !j.isStandIn(found):
 		// A member that hides its classes from Atoll keeps them itself.

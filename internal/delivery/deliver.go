@@ -149,7 +149,7 @@ func (j *job) mend(ctx context.Context, found *members.Copy) result {
 	}
 	if looked {
 		var err error
-		if found, err = j.fetch(ctx, j.copies, j.binding.Spec.Target); err != nil {
+		if found, err = j.copies.Fetch(ctx, j.binding.Spec.Target); err != nil {
 			return j.failed(err)
 		}
 	}
@@ -245,7 +245,8 @@ func (j *job) apply(ctx context.Context, want wanted, found *members.Copy, looke
 	if err != nil {
 		return nil, err
 	}
-	options := metav1.PatchOptions{FieldManager: v1alpha1.FieldManager, Force: new(true)}
+	// An apply refuses unknown fields anyway. To warn of them too, the member would parse the work twice.
+	options := metav1.PatchOptions{FieldManager: v1alpha1.FieldManager, Force: new(true), FieldValidation: metav1.FieldValidationIgnore}
 	written, err := j.copies.Metadata.Namespace(target.Namespace).Patch(ctx, target.Name, types.ApplyPatchType, data, options)
 	j.count("apply", err)
 	if err != nil {
@@ -274,16 +275,4 @@ func withoutValues(err error, target v1alpha1.ObjectReference) error {
 		}
 	}
 	return &apierrors.StatusError{ErrStatus: status}
-}
-
-// fetch reads an object from the member itself. It returns nil if there is none.
-func (j *job) fetch(ctx context.Context, copies *members.Copies, target v1alpha1.ObjectReference) (*members.Copy, error) {
-	object, err := copies.Objects.Namespace(target.Namespace).Get(ctx, target.Name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return members.NewCopy(object), nil
 }

@@ -218,9 +218,10 @@ func (d *Dispatcher) Strays(cluster string, session *members.Session) (strays []
 // claims reports whether a binding has an entry for an object in a member.
 func (d *Dispatcher) claims(key types.NamespacedName, cluster string, target v1alpha1.ObjectReference) bool {
 	binding := d.hub.Bindings.Get(key)
-	if binding == nil || render.BindingKey(binding.Spec.Target) != render.BindingKey(target) {
+	if binding == nil {
 		return false
 	}
 	_, listed := binding.Spec.Assignment(cluster)
-	return listed
+	// Keys are dear to make, and needed only for an object that is known in another version.
+	return listed && (binding.Spec.Target == target || render.BindingKey(binding.Spec.Target) == render.BindingKey(target))
 }

@@ -67,7 +67,7 @@ func (j *job) remove(ctx context.Context) result {
 func (j *job) delete(ctx context.Context, copies *members.Copies, target v1alpha1.ObjectReference, stamp render.Stamp) (gone bool, err error) {
 	const attempts = 4 // The member's controllers move the version too.
 	for range attempts {
-		found, err := j.fetch(ctx, copies, target)
+		found, err := copies.Fetch(ctx, target)
 		switch {
 		case err != nil:
 			return false, err

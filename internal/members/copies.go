@@ -1,12 +1,13 @@
 package members
 
 import (
-	"encoding/json"
+	"context"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -33,21 +34,20 @@ type Copy struct {
 	JSON []byte
 }
 
-// NewCopy trims an object, which it uses up.
-func NewCopy(object *unstructured.Unstructured) *Copy {
+// newCopy trims an object, which it uses up.
+func newCopy(object *rawObject) *Copy {
 	c := &Copy{
-		Ref: v1alpha1.ObjectReference{
-			APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName(),
-		},
-		UID:        object.GetUID(),
-		Version:    object.GetResourceVersion(),
-		Deleting:   object.GetDeletionTimestamp() != nil,
+		Ref:        v1alpha1.ObjectReference{APIVersion: object.APIVersion, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name},
+		UID:        object.UID,
+		Version:    object.ResourceVersion,
+		Deleting:   object.DeletionTimestamp != nil,
 		Stamp:      render.StampOn(object),
-		Companions: object.GetAnnotations()[v1alpha1.CompanionsAnnotation],
-		Managers:   slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" }),
+		Companions: object.Annotations[v1alpha1.CompanionsAnnotation],
+		Managers:   slices.DeleteFunc(object.ManagedFields, func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" }),
 	}
-	object.SetManagedFields(nil)
-	c.JSON, _ = json.Marshal(object.Object) // It has just been read from JSON.
+	object.ManagedFields = nil
+	object.parts["apiVersion"], object.parts["kind"], object.parts["metadata"] = encode(object.APIVersion), encode(object.Kind), encode(&object.ObjectMeta)
+	c.JSON = encode(object.parts)
 	return c
 }
 
@@ -82,6 +82,26 @@ func (c *Copies) Get(ref v1alpha1.ObjectReference, since string) (found *Copy, c
 	c.lock.RLock()
 	defer c.lock.RUnlock()
 	return c.items[keyOf(ref)], since == "" || !hub.Newer(since, c.version)
+}
+
+// Fetch reads an object from the member itself, whatever its labels. It returns nil if there is none.
+func (c *Copies) Fetch(ctx context.Context, ref v1alpha1.ObjectReference) (*Copy, error) {
+	live, err := c.Objects.Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	fields := parts{}
+	for name, value := range live.Object {
+		fields[name] = encode(value)
+	}
+	object, err := readObject(live.GroupVersionKind(), fields)
+	if err != nil {
+		return nil, err
+	}
+	return newCopy(object), nil
 }
 
 // List returns all copies, in no order.

@@ -23,7 +23,7 @@ const (
 	mirrorRetryMax = 15 * time.Second
 )
 
-// source is the part of a typed or dynamic client that a mirror reads.
+// source is the part of a client that a mirror reads.
 type source[L runtime.Object] interface {
 	List(ctx context.Context, options metav1.ListOptions) (L, error)
 	Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error)

@@ -13,7 +13,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -57,7 +56,7 @@ type Session struct {
 	hooks
 	ctx       context.Context
 	close     func()
-	objects   dynamic.Interface
+	objects   rest.Interface
 	metadata  metadata.Interface
 	discovery *discovery.DiscoveryClient
 	node      nodev1client.NodeV1Interface
@@ -109,7 +108,7 @@ func newSession(ctx context.Context, config *rest.Config, h hooks) (*Session, er
 	protobuf.ContentType = runtime.ContentTypeProtobuf
 	var errs [9]error
 	s.Core, errs[0] = corev1client.NewForConfigAndClient(protobuf, httpClient)
-	s.objects, errs[1] = dynamic.NewForConfigAndClient(config, httpClient)
+	s.objects, errs[1] = rest.UnversionedRESTClientForConfigAndClient(dynamic.ConfigFor(config), httpClient)
 	s.metadata, errs[2] = metadata.NewForConfigAndClient(config, httpClient)
 	s.discovery, errs[3] = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
 	s.Relay, errs[4] = caller.NewRelay("the member", config, h.suspect)
@@ -308,7 +307,7 @@ func (s *Session) Copies(kind schema.GroupVersionKind) (*Copies, error) {
 		return c, nil
 	}
 	resource := kind.GroupVersion().WithResource(s.resources[kind])
-	c := &Copies{Objects: s.objects.Resource(resource), Metadata: s.metadata.Resource(resource), notify: s.copy}
+	c := &Copies{Objects: dynamic.New(s.objects).Resource(resource), Metadata: s.metadata.Resource(resource), notify: s.copy}
 	if kind.Kind == "CustomResourceDefinition" {
 		c.notify = func(crd *Copy) {
 			s.copy(crd)
@@ -325,11 +324,11 @@ func (s *Session) Copies(kind schema.GroupVersionKind) (*Copies, error) {
 			s.changed()
 		}
 	})
-	m := &mirror[*unstructured.UnstructuredList, *unstructured.Unstructured, *Copy]{
+	m := &mirror[*metav1.List, *rawObject, *Copy]{
 		mirrorState: c.mirrorState,
-		source:      c.Objects,
+		source:      rawClient{s.objects, kind, resource.Resource},
 		selector:    metav1.ListOptions{LabelSelector: v1alpha1.HubLabel + "=" + s.hubID},
-		trim:        NewCopy,
+		trim:        newCopy,
 		replace:     c.replace,
 		set:         c.set,
 		remove:      c.remove,

@@ -42,14 +42,15 @@ func connect(s *sandbox.Sandbox, name string) (cluster, error) {
 	return c, err
 }
 
-// apply asks for only the metadata in return, as Atoll does, so that the floor
+// apply asks for no warnings and only the metadata in return, as Atoll does, so that the floor
 // pays for nothing that Atoll is spared.
 func (c cluster) apply(ctx context.Context, namespace string, o object) error {
 	data, err := json.Marshal(o.manifest)
 	if err != nil {
 		return err
 	}
-	_, err = c.metadata.Resource(o.resource).Namespace(namespace).Patch(ctx, o.name, types.ApplyPatchType, data, metav1.PatchOptions{FieldManager: "bench"})
+	options := metav1.PatchOptions{FieldManager: "bench", FieldValidation: metav1.FieldValidationIgnore}
+	_, err = c.metadata.Resource(o.resource).Namespace(namespace).Patch(ctx, o.name, types.ApplyPatchType, data, options)
 	if err != nil {
 		return fmt.Errorf("applying %s/%s to %s: %w", namespace, o.name, c.name, err)
 	}
