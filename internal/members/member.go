@@ -16,8 +16,8 @@ import (
 
 const (
 	probeInterval = 15 * time.Second
-	// confirmAfter is the usual pause before a failed probe is tried again.
-	confirmAfter = time.Second
+	// confirmAfter is the usual pause before a failed probe is tried again, and confirmRefusal that after a refused connection.
+	confirmAfter, confirmRefusal = time.Second, 50 * time.Millisecond
 	// retryInterval is how often a member is tried during an outage.
 	retryInterval = 2 * time.Second
 	// minProbeGap keeps a stream of failing writes from becoming a stream of probes.
@@ -58,7 +58,7 @@ func signal(c chan<- struct{}) {
 
 // pause waits between probes, until poked has a value or the member's route changes.
 func (m *member) pause(ctx context.Context, d time.Duration, poked <-chan struct{}) {
-	sleep(ctx, minProbeGap)
+	sleep(ctx, min(d, minProbeGap))
 	select {
 	case <-ctx.Done():
 	case <-poked:

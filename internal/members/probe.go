@@ -109,7 +109,7 @@ func (s *Session) listNode(ctx context.Context) error {
 // changes nothing, but a port where nothing listens is no passing fault of the network.
 func untilConfirmation(err error) time.Duration {
 	if utilnet.IsConnectionRefused(err) {
-		return minProbeGap
+		return confirmRefusal
 	}
 	return confirmAfter
 }

@@ -25,7 +25,7 @@ func TestAProbeOutlastsPassingFaults(t *testing.T) {
 		"a broken connection": {faults: 1, fault: func(http.ResponseWriter) { panic(http.ErrAbortHandler) }},
 		"being throttled":     {faults: 3, fault: throttle},
 		"but not errors":      {faults: 2, fault: func(w http.ResponseWriter) { w.WriteHeader(http.StatusBadGateway) }, pause: confirmAfter},
-		"or a closed port":    {closed: true, pause: minProbeGap},
+		"or a closed port":    {closed: true, pause: confirmRefusal},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var requests atomic.Int32
