@@ -45,18 +45,15 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 // recall gives leaving replicas their place back, where a preemption or a scale-up in
 // the midst of their move has left the workload short: they have a destination no more.
 func (d *decider) recall() {
-	if d.Plan.Unplaced == 0 || d.Plan.OverQuota != "" || d.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate || d.Demand.Rules.AllOrNothing {
+	if d.Plan.Unplaced == 0 || d.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate || d.Demand.Rules.AllOrNothing {
 		return
 	}
-	var short int32
-	if len(d.Demand.Allowances) == 0 { // A quota may not have let it grow.
-		short = max(0, d.Demand.Replicas-d.Previous.Replicas)
-	}
+	short := max(0, d.Demand.Replicas-d.Previous.Replicas)
 	for _, e := range d.Previous.Evictions {
 		short += e.Replicas
 	}
 	for _, a := range d.Previous.Clusters {
-		n := min(a.Leaving, a.Running()-d.Plan.Shares[a.Name], short, d.Plan.Unplaced)
+		n := d.affordable(a.Name, min(a.Leaving, a.Running()-d.Plan.Shares[a.Name], short, d.Plan.Unplaced))
 		if n <= 0 || d.displaced(a.Name) || d.fleet[d.index(a.Name)].Health == placement.Lost {
 			continue
 		}
@@ -65,6 +62,30 @@ func (d *decider) recall() {
 		shares[a.Name] += n
 		d.Plan.Shares, d.Plan.Unplaced, short = shares, d.Plan.Unplaced-n, short-n
 	}
+}
+
+// affordable returns how many of n more replicas in a member the allowances leave room for, beside the plan's shares.
+func (d *decider) affordable(name string, n int32) int32 {
+	for i, allowance := range d.Demand.Allowances {
+		charge := func(name string) int64 {
+			if charges := d.fleet[d.index(name)].Charge; i < len(charges) {
+				return charges[i]
+			}
+			return 0
+		}
+		left := max(0, allowance.Amount)
+		for holder, share := range d.Plan.Shares {
+			if each := charge(holder); each > 0 && int64(share) > left/each {
+				left = 0
+			} else if each > 0 {
+				left -= int64(share) * each
+			}
+		}
+		if each := charge(name); each > 0 {
+			n = int32(min(int64(n), left/each))
+		}
+	}
+	return n
 }
 
 // keepsEmptyCopy reports whether a copy outlives its share: for its volumes, or

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/internal/placement"
 )
 
 func only(names ...string) v1alpha1.Placement { return v1alpha1.Placement{ClusterNames: names} }
@@ -28,6 +29,12 @@ func TestAMoveThatLosesItsDestinationIsCalledOff(t *testing.T) {
 	}{
 		"to a preemption": {func(w *world) { w.preempt("b", 2) }, "a=2 b=4", "b=6"},
 		"to a scale-up":   {func(w *world) { w.fit("b", 6); w.Demand.Replicas = 7 }, "a=1 b=6", "b=7"},
+		"to a scale-up, as far as a quota allows": {func(w *world) {
+			w.Demand.Allowances = []placement.Allowance{{Name: "cpu of FleetQuota team", Amount: 17}}
+			w.member("a").Charge, w.member("b").Charge = []int64{2}, []int64{2}
+			w.fit("b", 6)
+			w.Demand.Replicas = 9
+		}, "a=2 b=6", "b=8"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, "ab", 6, v1alpha1.Placement{})
