@@ -185,12 +185,12 @@ func TestListenersHearOfFreedRoom(t *testing.T) {
 	var heard []bool
 	m.ledger.OnChange(func(_ string, freed bool) { heard = append(heard, freed) })
 	m.SetPod(pod)
-	m.SetNode(readyNode("a", "cpu=4"))
+	m.SetNode(readyNode("a", "cpu=4")) // A heartbeat, of which they hear nothing.
 	m.claim("web", shapeOf("cpu=1"), 2)
 	m.claim("web", shapeOf("cpu=1"), 1)
 	m.SetNode(readyNode("b", "cpu=4"))
 	m.RemovePod(pod)
-	if want := []bool{false, false, false, true, true, true}; !slices.Equal(heard, want) {
+	if want := []bool{false, false, true, true, true}; !slices.Equal(heard, want) {
 		t.Errorf("heard %v, want %v", heard, want)
 	}
 }

@@ -1,10 +1,7 @@
 package capacity
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 )
@@ -105,8 +102,16 @@ func (t *Table) tidyNode(n *node) {
 	}
 }
 
-// SetNode adds or updates a node.
-func (t *Table) SetNode(n Node) { t.update(func() bool { return t.setNode(n.object.Name, n) }) }
+// SetNode adds or updates a node. Most updates are heartbeats, of which nobody is told.
+func (t *Table) SetNode(n Node) {
+	t.mu.Lock()
+	known := t.nodes[n.object.Name]
+	same := known != nil && known.equal(n)
+	t.mu.Unlock()
+	if !same {
+		t.update(func() bool { return t.setNode(n.object.Name, n) })
+	}
+}
 
 // RemoveNode removes a node.
 func (t *Table) RemoveNode(n Node) { t.update(func() bool { return t.setNode(n.object.Name, Node{}) }) }
@@ -131,7 +136,7 @@ func (t *Table) ReplaceNodes(nodes []Node) {
 func (t *Table) setNode(name string, next Node) (changed bool) {
 	n := t.node(name)
 	defer t.tidyNode(n)
-	if n.tier == next.tier && slices.Equal(n.allocatable, next.allocatable) && equality.Semantic.DeepEqual(n.object, next.object) {
+	if n.equal(next) {
 		return false
 	}
 	t.become(n, next)

@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -87,6 +88,18 @@ type Node struct {
 	object      *corev1.Node
 	allocatable []amount
 	tier        tier
+}
+
+// equal compares two states of one node. Either may be the zero Node.
+func (n Node) equal(other Node) bool {
+	if n.tier != other.tier || !slices.Equal(n.allocatable, other.allocatable) {
+		return false
+	}
+	if n.object == nil || other.object == nil {
+		return n.object == other.object
+	}
+	return maps.Equal(n.object.Labels, other.object.Labels) && n.object.Spec.Unschedulable == other.object.Spec.Unschedulable &&
+		slices.EqualFunc(n.object.Spec.Taints, other.object.Spec.Taints, func(a, b corev1.Taint) bool { return a.MatchTaint(&b) && a.Value == b.Value })
 }
 
 // TrimNode reduces a node to what the ledger keeps.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
 )
 
 // Reconciler brings one key up to date. A positive again asks for another call
@@ -29,9 +30,17 @@ func NewQueue[K comparable](name string) *Queue[K] {
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](20*time.Millisecond, 15*time.Second)
 	order := &line[K]{places: map[K]*list.Element{}}
 	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{
-		Name: name, Queue: workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Queue: order}),
+		Name: name, Clock: drowsy{}, Queue: workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Clock: drowsy{}, Queue: order}),
 	})
 	return &Queue[K]{workqueue.NewTypedRateLimitingQueueWithConfig(backoff, workqueue.TypedRateLimitingQueueConfig[K]{DelayingQueue: delaying}), name, order}
+}
+
+// drowsy is a clock whose tickers are twenty times slower. An idle queue would wake twice
+// a second to refresh its metrics, and each member has a queue. Delays use timers, not tickers.
+type drowsy struct{ clock.RealClock }
+
+func (c drowsy) NewTicker(period time.Duration) clock.Ticker {
+	return c.RealClock.NewTicker(20 * period)
 }
 
 // Hurry adds a key ahead of those that were merely added, so that news need not wait for a review of everything.
