@@ -11818,6 +11818,7 @@ spec:
             - sourceUID
             - target
             type: object
+            x-kubernetes-map-type: atomic
           status:
             description: ResourceBindingStatus is the state of each copy.
             properties:
@@ -11904,6 +11905,7 @@ spec:
                 format: int64
                 type: integer
             type: object
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

@@ -31,6 +31,8 @@ type ResourceBinding struct {
 }
 
 // ResourceBindingSpec is a demand and the scheduler's decision on it.
+//
+// +structType=atomic
 type ResourceBindingSpec struct {
 	// Source is the object on the hub.
 	Source ObjectReference `json:"source"`
@@ -281,6 +283,8 @@ type Move struct {
 }
 
 // ResourceBindingStatus is the state of each copy.
+//
+// +structType=atomic
 type ResourceBindingStatus struct {
 	// ObservedGeneration is the generation that this status describes.
 	// +optional

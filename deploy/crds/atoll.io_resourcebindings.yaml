@@ -1652,6 +1652,7 @@ spec:
             - sourceUID
             - target
             type: object
+            x-kubernetes-map-type: atomic
           status:
             description: ResourceBindingStatus is the state of each copy.
             properties:
@@ -1738,6 +1739,7 @@ spec:
                 format: int64
                 type: integer
             type: object
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

@@ -27,6 +27,10 @@ func Set[V any](path string, value V) Op { return Op{"add", path, value} }
 // Expect returns the operation that fails the patch unless a path has a value.
 func Expect[V any](path string, value V) Op { return Op{"test", path, value} }
 
+// Untrack returns the operation that clears an object's managed fields. The hub then
+// keeps none until someone applies the object, which makes each write cheaper.
+func Untrack() Op { return Set("/metadata/managedFields", []struct{}{{}}) }
+
 // Patch changes the object, and no later one of its name.
 func (s *Store[T]) Patch(ctx context.Context, c client.Client, object T, ops ...Op) (T, error) {
 	return s.patch(object, ops, func(result T, patch client.Patch) error { return c.Patch(ctx, result, patch) })

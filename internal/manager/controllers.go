@@ -50,7 +50,7 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	dispatcher := delivery.NewDispatcher(h, fleet, known, store, registry)
 	placer := scheduler.New(scheduler.Inputs{Hub: h, Catalog: catalog, Fleet: fleet, Ledger: ledger, Revisions: store, Copies: dispatcher.Board, Survey: dispatcher.Survey}, registry)
 	workloads := status.NewWorkloads(h, catalog, fleet, placer, dispatcher.Board)
-	clusters := status.NewClusters(h, fleet, ledger, dispatcher)
+	clusters := status.NewClusters(h, fleet, ledger, dispatcher, placer)
 	quotas := status.NewQuotas(h)
 	hpas := hub.NewStore[*autoscalingv2.HorizontalPodAutoscaler]()
 	notices := autoscale.NewNotices(h, hpas, options.API.Enabled())
@@ -60,7 +60,7 @@ func lead(ctx context.Context, h *hub.Hub, options Options, synced func()) error
 	if err != nil {
 		return err
 	}
-	registry.MustRegister(status.NewFleetCollector(fleet))
+	registry.MustRegister(status.NewFleetCollector(fleet), unlistedKinds(catalog))
 	if err := metrics.Registry.Register(registry); err != nil {
 		return err
 	}

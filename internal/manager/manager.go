@@ -49,7 +49,8 @@ const (
 // waits for the hub to answer and stands for election again, from a clean slate.
 func Run(ctx context.Context, config *rest.Config, options Options) error {
 	config = rest.CopyConfig(config)
-	config.QPS = -1 // The controllers' workers bound the load.
+	config.QPS = -1                  // The controllers' workers bound the load.
+	config.DisableCompression = true // The hub is near, and would compress each event of a watch.
 	config.UserAgent = v1alpha1.FieldManager
 	if err := checkHub(ctx, config); err != nil {
 		return err

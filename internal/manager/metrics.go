@@ -17,6 +17,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/atoll-fleet/atoll/internal/delivery"
+	"github.com/atoll-fleet/atoll/internal/source"
 )
 
 // metricsOptions serves controller-runtime's registry, and the work queues' metrics. client-go
@@ -65,4 +66,10 @@ func leadership(synced *atomic.Bool) prometheus.Collector {
 		}
 		return 0
 	})
+}
+
+func unlistedKinds(catalog *source.Catalog) prometheus.Collector {
+	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "atoll_source_unlisted_kinds", Help: "Kinds whose objects on the hub are still being listed, and so cannot be placed yet.",
+	}, func() float64 { return float64(catalog.Unlisted()) })
 }

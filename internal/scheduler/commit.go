@@ -102,7 +102,8 @@ func (s *Scheduler) store(ctx context.Context, r ruling) (*v1alpha1.ResourceBind
 		}
 	}
 	// The generation, unlike the resource version, does not move with status.
-	return s.Hub.Bindings.Patch(ctx, s.Hub.Client, r.Binding, append([]hub.Op{hub.Expect("/metadata/generation", r.Binding.Generation)}, changes...)...)
+	ops := []hub.Op{hub.Expect("/metadata/generation", r.Binding.Generation), hub.Untrack()}
+	return s.Hub.Bindings.Patch(ctx, s.Hub.Client, r.Binding, append(ops, changes...)...)
 }
 
 // changes returns what the binding lacks of the ruling.
@@ -140,6 +141,8 @@ func (s *Scheduler) announce(ctx context.Context, r ruling) {
 		eventType = corev1.EventTypeWarning
 	}
 	s.metrics.moves.WithLabelValues(move.Reason).Inc()
-	s.Hub.Events.Eventf(r.Demand.Object, nil, eventType, move.Reason, "Schedule", "%.900s", move.Message)
+	s.herald.announce(func() {
+		s.Hub.Events.Eventf(r.Demand.Object, nil, eventType, move.Reason, "Schedule", "%.900s", move.Message)
+	})
 	logr.FromContextOrDiscard(ctx).Info("Moved replicas", "source", r.Demand.Source.String(), "reason", move.Reason, "move", move.Message)
 }

@@ -9,11 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/atoll-fleet/atoll/internal/arbiter"
 	"github.com/atoll-fleet/atoll/internal/decision"
 )
 
-// sweepInterval bounds how often parked demands are tried again, however many pods come and go.
+// sweepInterval is the pause between two tries of the parked demands, however many pods come and go. The rest have their turn in it.
 const sweepInterval = 200 * time.Millisecond
 
 // parking is what a parked key knew when it was last handed out.
@@ -27,12 +26,13 @@ type parking struct {
 // releases all the keys of one deadline or one event together, so that the most
 // urgent of them is always first.
 type queue struct {
-	ticketOf func(types.NamespacedName) arbiter.Ticket
+	ticketOf func(types.NamespacedName) ticket
 	wake     chan struct{}
 
 	// Only the consumer touches these.
-	line   []arbiter.Ticket // last first
-	inLine sets.Set[types.NamespacedName]
+	line []ticket // last first
+	// inLine says of each key in line whether it is routine. A ticket that says otherwise is void.
+	inLine map[types.NamespacedName]bool
 	// current is the key that was last handed out, and cleared the lowest for which the way has been cleared.
 	current, cleared parking
 	// currentChange is when the demand of the current key changed, or zero if it has not.
@@ -46,15 +46,16 @@ type queue struct {
 	changes     map[types.NamespacedName]time.Time // the earliest that no decision answers
 	nextTimer   time.Time
 	sweepDue    bool
-	swept       time.Time
-	waiting     int // the length of line
+	sweeping    sets.Set[types.NamespacedName] // added by a sweep, and not handed out yet
+	swept       time.Time                      // when the last sweep began, or one of those was handed out
+	waiting     int                            // the size of inLine
 }
 
-func newQueue(ticketOf func(types.NamespacedName) arbiter.Ticket) *queue {
+func newQueue(ticketOf func(types.NamespacedName) ticket) *queue {
 	keys := sets.New[types.NamespacedName]
 	return &queue{
 		ticketOf: ticketOf, wake: make(chan struct{}, 1),
-		inLine: keys(), dirty: keys(), busy: keys(), parked: map[types.NamespacedName]parking{}, timers: map[types.NamespacedName]time.Time{},
+		inLine: map[types.NamespacedName]bool{}, sweeping: keys(), dirty: keys(), busy: keys(), parked: map[types.NamespacedName]parking{}, timers: map[types.NamespacedName]time.Time{},
 		changes: map[types.NamespacedName]time.Time{},
 	}
 }
@@ -122,14 +123,22 @@ func (q *queue) next(ctx context.Context) (key types.NamespacedName, now time.Ti
 		q.lineUp(due)
 		if last := len(q.line) - 1; last >= 0 {
 			first := q.line[last]
+			if routine, in := q.inLine[first.Key]; !in || routine != first.routine {
+				q.line = q.line[:last]
+				continue
+			}
 			if !yielded && q.wakeAbove(first.Priority) {
 				yielded = true
 				continue
 			}
 			key, q.line = first.Key, q.line[:last]
-			q.inLine.Delete(key)
+			delete(q.inLine, key)
 			q.mu.Lock()
-			q.waiting = len(q.line)
+			q.waiting = len(q.inLine)
+			if q.sweeping.Has(key) {
+				q.sweeping.Delete(key)
+				q.swept = now
+			}
 			q.busy.Insert(key)
 			q.current, q.currentChange = parking{first.Priority, q.sweeps}, q.changes[key]
 			delete(q.changes, key)
@@ -154,14 +163,17 @@ func (q *queue) next(ctx context.Context) (key types.NamespacedName, now time.Ti
 
 // lineUp merges keys into the line. It moves each ticket once, however many come, as all do when a member fails.
 func (q *queue) lineUp(keys []types.NamespacedName) {
-	var tickets []arbiter.Ticket
+	var tickets []ticket
 	for _, key := range keys {
-		if !q.inLine.Has(key) {
-			tickets = append(tickets, q.ticketOf(key))
-			q.inLine.Insert(key)
+		routine, in := q.inLine[key]
+		if in && !routine {
+			continue
+		}
+		if t := q.ticketOf(key); !in || !t.routine {
+			tickets, q.inLine[key] = append(tickets, t), t.routine
 		}
 	}
-	lastFirst := func(a, b arbiter.Ticket) int { return b.Compare(a) }
+	lastFirst := func(a, b ticket) int { return b.compare(a) }
 	slices.SortFunc(tickets, lastFirst)
 	unmoved := len(q.line)
 	q.line = append(q.line, tickets...)
@@ -212,6 +224,7 @@ func (q *queue) collect(now time.Time) (due []types.NamespacedName, alarm time.T
 	} else if q.sweepDue {
 		for key := range q.parked {
 			q.dirty.Insert(key)
+			q.sweeping.Insert(key)
 		}
 		clear(q.parked)
 		q.sweepDue, q.swept = false, now

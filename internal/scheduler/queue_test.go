@@ -29,10 +29,10 @@ func consume(t *testing.T, script func(q *queue)) (handed []string) {
 		start := time.Now()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
-		q := newQueue(func(key types.NamespacedName) arbiter.Ticket {
-			ticket := map[string]arbiter.Ticket{"urgent": {Priority: 10, Created: start}, "young": {Created: start}, "lowly": {Priority: -1}}[key.Name]
-			ticket.Key = key
-			return ticket
+		q := newQueue(func(key types.NamespacedName) ticket {
+			t := map[string]arbiter.Ticket{"urgent": {Priority: 10, Created: start}, "young": {Created: start}, "lowly": {Priority: -1}}[key.Name]
+			t.Key = key
+			return ticket{t, key.Name == "routine"}
 		})
 		go script(q)
 		synctest.Wait()
@@ -58,6 +58,10 @@ func TestQueue(t *testing.T) {
 		"by priority, age and name, once each": {
 			func(q *queue) { q.add(named("lowly"), named("young"), b, a, urgent, a) },
 			[]string{"urgent@0s", "a@0s", "b@0s", "young@0s", "lowly@0s"},
+		},
+		"a routine look comes last in its priority": {
+			func(q *queue) { q.add(named("lowly"), named("routine"), named("young")) },
+			[]string{"young@0s", "routine@0s", "lowly@0s"},
 		},
 		"one deadline releases its keys together": {
 			func(q *queue) {
@@ -105,8 +109,8 @@ func TestQueue(t *testing.T) {
 
 func TestFreedRoomIsOfferedToTheUrgentFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := newQueue(func(key types.NamespacedName) arbiter.Ticket {
-			return arbiter.Ticket{Key: key, Priority: map[string]int32{"urgent": 10}[key.Name]}
+		q := newQueue(func(key types.NamespacedName) ticket {
+			return ticket{Ticket: arbiter.Ticket{Key: key, Priority: map[string]int32{"urgent": 10}[key.Name]}}
 		})
 		var handed []string
 		take := func() {
@@ -132,9 +136,48 @@ func TestFreedRoomIsOfferedToTheUrgentFirst(t *testing.T) {
 	})
 }
 
+func TestAKeyThatIsRoutineNoMoreMovesUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		edited := ""
+		q := newQueue(func(key types.NamespacedName) ticket { return ticket{arbiter.Ticket{Key: key}, key.Name != edited} })
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		q.add(named("a"), named("b"), named("c"), named("d"))
+		var handed string
+		for key, _, ok := q.next(ctx); ok; key, _, ok = q.next(ctx) {
+			if handed += key.Name; handed == "a" {
+				edited = "d"
+				q.add(named("c"), named("d"))
+			}
+			q.done(key)
+		}
+		if handed != "adbc" || q.backlog() != 0 {
+			t.Errorf("handed out %q, with %d left", handed, q.backlog())
+		}
+	})
+}
+
+func TestEndlessSweepsLeaveOthersATurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := newQueue(func(key types.NamespacedName) ticket { return ticket{Ticket: arbiter.Ticket{Key: key}} })
+		q.add(named("a"), named("b"), named("c"), named("d"), named("z"))
+		for range 20 {
+			key, _, _ := q.next(t.Context())
+			if key.Name == "z" {
+				return
+			}
+			q.park(key)
+			q.sweep()
+			time.Sleep(sweepInterval * 2 / 5)
+			q.done(key)
+		}
+		t.Error("the parked keys take every turn")
+	})
+}
+
 func TestTheLineIsInOrderHoweverKeysArrive(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		q := newQueue(func(key types.NamespacedName) arbiter.Ticket { return arbiter.Ticket{Key: key} })
+		q := newQueue(func(key types.NamespacedName) ticket { return ticket{Ticket: arbiter.Ticket{Key: key}} })
 		all := sets.New[string]()
 		for _, names := range rapid.SliceOf(rapid.SliceOf(rapid.StringMatching("[a-e]{2}"))).Draw(t, "arrivals") {
 			var keys []types.NamespacedName

@@ -59,6 +59,7 @@ type Scheduler struct {
 	arbiter *arbiter.Arbiter
 	metrics metrics
 	pulse   pulse
+	herald  herald
 }
 
 // write is the part of a step that talks to the hub.
@@ -72,7 +73,7 @@ func New(in Inputs, registry prometheus.Registerer) *Scheduler {
 		backoff:  workqueue.NewTypedItemExponentialFailureRateLimiter[types.NamespacedName](20*time.Millisecond, 15*time.Second),
 		arbiter:  arbiter.New(arbiter.Inputs{Hub: in.Hub, Catalog: in.Catalog, Fleet: in.Fleet, Ledger: in.Ledger, Copies: in.Copies}),
 	}
-	s.queue = newQueue(s.arbiter.Ticket)
+	s.queue, s.herald.swamped = newQueue(s.ticket), s.Swamped
 	s.metrics = newMetrics(registry, s.Verdicts, s.queue)
 
 	in.Catalog.OnChange(s.queue.addChanged)
@@ -154,6 +155,7 @@ func (s *Scheduler) Run(ctx context.Context) {
 		s.arbiter.Charge(client.ObjectKeyFromObject(binding), &binding.Spec)
 	}
 
+	defer s.herald.flush()
 	var writes sync.WaitGroup
 	defer writes.Wait()
 	slots := make(chan struct{}, concurrentWrites)

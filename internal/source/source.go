@@ -5,6 +5,7 @@ package source
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -76,6 +77,12 @@ func (d *Demand) Whole() bool { return d.Needs.Division != interpreter.Divisible
 func (d *Demand) FailsOver() bool {
 	off := d.Rules.Failover != nil && d.Rules.Failover.Enabled != nil && !*d.Rules.Failover.Enabled
 	return !off && (d.Rules.PlacementStrategy != v1alpha1.Duplicate || d.Rules.Bounded())
+}
+
+// Placed reports whether an object's binding, which may be nil, says that all it asks for has a cluster.
+func Placed(object *unstructured.Unstructured, binding *v1alpha1.ResourceBinding) bool {
+	return binding != nil && object.GetDeletionTimestamp() == nil && binding.Spec.SourceGeneration == object.GetGeneration() &&
+		binding.Status.ObservedGeneration == binding.Generation && meta.IsStatusConditionTrue(binding.Status.Conditions, v1alpha1.ConditionScheduled)
 }
 
 // Summary is how a demand fares over the whole fleet.

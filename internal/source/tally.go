@@ -70,9 +70,14 @@ func (c *Catalog) readinessOf(p *policy) (readiness []metav1.Condition, settled 
 		return conditions.Stalled(v1alpha1.ReasonInvalidSpec, invalid.Error()), true
 	}
 
+	// An override has no watch of its own. It counts what other policies place, and GlobalWorkloads.
+	if p.propagation == nil && (c.Unlisted() > 0 || c.watches.busy(workloadKind.GroupKind())) {
+		return nil, false
+	}
 	readiness = conditions.Ready(v1alpha1.ReasonActive, "the policy is in force")
 	for i, s := range slices.Backward(p.selectors) {
 		kind := kindOf(s)
+		w := c.watches.get(kind) // First, since a watch that catches up makes its kind busy.
 		if c.watches.busy(kind.GroupKind()) {
 			return nil, false
 		}
@@ -80,7 +85,7 @@ func (c *Catalog) readinessOf(p *policy) (readiness []metav1.Condition, settled 
 			continue
 		}
 		about := fmt.Sprintf("resourceSelectors[%d] selects %s %s, and ", i, s.APIVersion, s.Kind)
-		switch w, refusal := c.watches.get(kind), c.refusal(kind.GroupKind()); {
+		switch refusal := c.refusal(kind.GroupKind()); {
 		case refusal != nil:
 			readiness = conditions.Stalled(v1alpha1.ReasonKindNotAllowed, about+refusal.Error())
 		case errors.Is(w.err, errSyncing):

@@ -55,6 +55,8 @@ type watches struct {
 	released map[schema.GroupVersionKind]int
 	open     map[schema.GroupVersionKind]*watch
 	queues   map[schema.GroupKind]*work.Queue[objectID]
+	// swaps counts the watches of each kind that are being replaced, and whose objects are thus yet to be queued.
+	swaps map[schema.GroupKind]int
 }
 
 func newWatches() watches {
@@ -64,6 +66,7 @@ func newWatches() watches {
 		released: map[schema.GroupVersionKind]int{},
 		open:     map[schema.GroupVersionKind]*watch{},
 		queues:   map[schema.GroupKind]*work.Queue[objectID]{},
+		swaps:    map[schema.GroupKind]int{},
 	}
 }
 
@@ -124,7 +127,13 @@ func (w *watches) enqueue(id objectID, after time.Duration) {
 func (w *watches) busy(kind schema.GroupKind) bool {
 	w.mu.RLock()
 	defer w.mu.RUnlock()
-	return w.queues[kind] != nil && w.queues[kind].Len() > 0
+	return w.swaps[kind] > 0 || w.queues[kind] != nil && w.queues[kind].Len() > 0
+}
+
+func (w *watches) countSwap(kind schema.GroupKind, delta int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.swaps[kind] += delta
 }
 
 // versions returns the watches that a kind's objects are read from. It reports
@@ -153,6 +162,16 @@ func (c *Catalog) wantedKinds() sets.Set[schema.GroupVersionKind] {
 	maps.Copy(wanted, c.watches.wanted)
 	maps.Copy(wanted, sets.KeySet(c.watches.released))
 	return wanted
+}
+
+// Unlisted counts the wanted kinds whose first list has neither ended nor failed.
+func (c *Catalog) Unlisted() (count int) {
+	for kind := range c.wantedKinds() {
+		if errors.Is(c.watches.get(kind).err, errSyncing) {
+			count++
+		}
+	}
+	return count
 }
 
 // keepWatches opens and closes watches as kinds are wanted, until ctx ends.
@@ -233,6 +252,8 @@ func (c *Catalog) openWatch(ctx context.Context, running *sync.WaitGroup, kind s
 // everything that hung on it looked at again.
 func (c *Catalog) replaceWatch(previous, next *watch) {
 	kind := cmp.Or(next, previous).kind
+	c.watches.countSwap(kind.GroupKind(), +1)
+	defer c.watches.countSwap(kind.GroupKind(), -1)
 	c.watches.mu.Lock()
 	current := c.watches.open[kind] == previous
 	if current && next == nil {
@@ -250,10 +271,22 @@ func (c *Catalog) replaceWatch(previous, next *watch) {
 	if next != nil && errors.Is(next.err, errSyncing) || previous != nil && next != nil && errors.Is(previous.err, errNotServed) && errors.Is(next.err, errNotServed) {
 		return
 	}
+	if next != nil && next.err == nil {
+		c.hurryUnplaced(next)
+	}
 	c.reconsider(func(id objectID) bool { return id.GroupKind == kind.GroupKind() }, 0)
 	c.reconsiderEntries(func(e *entry) bool { return e.dependsOn(kind.GroupKind()) })
 	for _, policy := range c.policies.selecting(kind) {
 		c.statuses.Add(policy)
+	}
+}
+
+// hurryUnplaced lets a watch's new, edited and waiting objects go before the many that a restart finds as they should be.
+func (c *Catalog) hurryUnplaced(w *watch) {
+	for _, object := range w.store.List() {
+		if id := idOf(referenceTo(object)); !Placed(object, c.hub.Bindings.Get(id.key())) {
+			c.watches.queue(id.GroupKind).Hurry(id)
+		}
 	}
 }
 
@@ -294,7 +327,10 @@ func (c *Catalog) objectChanged(before, after *unstructured.Unstructured) {
 		}
 		return
 	}
-	c.watches.queue(id.GroupKind).Hurry(id) // After a restart, every other object waits there too.
+	// Until its watch has caught up, an object is part of a list, and no news.
+	if c.watches.get(cmp.Or(after, before).GroupVersionKind()).err == nil {
+		c.watches.queue(id.GroupKind).Hurry(id)
+	}
 	if c.mayBeCompanion(id.GroupKind) && (before == nil || after == nil || findsDifferently(before, after)) {
 		c.reconsiderEntries(func(e *entry) bool { return e.mayDependOn(id) })
 	}

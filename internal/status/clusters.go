@@ -14,6 +14,7 @@ import (
 	"github.com/atoll-fleet/atoll/internal/delivery"
 	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/members"
+	"github.com/atoll-fleet/atoll/internal/scheduler"
 	"github.com/atoll-fleet/atoll/internal/work"
 )
 
@@ -31,12 +32,13 @@ type Clusters struct {
 	hub        *hub.Hub
 	fleet      *members.Fleet
 	dispatcher *delivery.Dispatcher
+	scheduler  *scheduler.Scheduler
 	queue      *work.Queue[string]
 }
 
 // NewClusters returns the writer, subscribed to its inputs.
-func NewClusters(h *hub.Hub, fleet *members.Fleet, ledger *capacity.Ledger, dispatcher *delivery.Dispatcher) *Clusters {
-	c := &Clusters{hub: h, fleet: fleet, dispatcher: dispatcher, queue: work.NewQueue[string]("clusters")}
+func NewClusters(h *hub.Hub, fleet *members.Fleet, ledger *capacity.Ledger, dispatcher *delivery.Dispatcher, placer *scheduler.Scheduler) *Clusters {
+	c := &Clusters{hub: h, fleet: fleet, dispatcher: dispatcher, scheduler: placer, queue: work.NewQueue[string]("clusters")}
 	fleet.OnChange(c.queue.Add)
 	fleet.OnProbe(c.queue.Add)
 	ledger.OnChange(func(name string, _ bool) { c.queue.AddAfter(name, capacityDelay) })
@@ -52,8 +54,12 @@ func (c *Clusters) reconcile(ctx context.Context, name string) (time.Duration, e
 		return 0, nil
 	}
 	recorded := registration.Status
+	recent := recorded.LastProbeTime != nil && state.LastProbe.Sub(recorded.LastProbeTime.Time) < heartbeat
+	if recent && recorded.Healthy && state.Healthy && recorded.ObservedGeneration == state.Registration.Generation && c.scheduler.Swamped() {
+		return capacityDelay, nil // In a burst, its room waits for the next probe.
+	}
 	status := c.statusOf(state, recorded)
-	if recorded.LastProbeTime != nil && state.LastProbe.Sub(recorded.LastProbeTime.Time) < heartbeat && equality.Semantic.DeepEqual(recorded, status) {
+	if recent && equality.Semantic.DeepEqual(recorded, status) {
 		return 0, nil
 	}
 	status.LastProbeTime = second(state.LastProbe)

@@ -23,8 +23,6 @@ const (
 	firstProgressDelay, maxProgressDelay = 3 * time.Second, 30 * time.Second
 	// In a burst status yields to placement: an outcome or a setback briefly, and the rest for long.
 	briefYield, longYield = 2 * time.Second, 5 * time.Minute
-	// lullInterval is how often the end of a burst is looked for.
-	lullInterval = 250 * time.Millisecond
 )
 
 // urgency is how soon a changed status should be written.

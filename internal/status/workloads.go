@@ -72,7 +72,7 @@ func (w *Workloads) Run(ctx context.Context) {
 				w.queue.Add(key)
 			}
 		}
-	}, lullInterval)
+	}, scheduler.LullInterval)
 	w.queue.Run(ctx, workloadWorkers, w.reconcile)
 }
 
@@ -100,30 +100,29 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 	p.outdated = demand != nil && (demand.Invalid != nil || demand.Manifest.Revision != binding.Spec.Revision)
 	status, complete := w.gather(key, &p)
 	summary := p.summarize()
+	status.Conditions = conditions.Succeed(binding.Status.Conditions, summary.Conditions, binding.Generation, metav1.Now())
+	bindingStale := !equality.Semantic.DeepEqual(binding.Status, status)
+	if !complete || bindingStale && w.scheduler.Swamped() { // The source's status may not be worth working out yet.
+		if delay := w.untilDue(key, binding.Status, status, complete); delay > 0 {
+			return delay, nil
+		}
+	}
 	var report func(context.Context) error
 	var again time.Duration
 	if subject := cmp.Or(demand, w.catalog.Idle(key)); subject != nil && subject.Object.GetUID() == binding.Spec.SourceUID {
 		var err error
 		if report, err = w.catalog.Report(subject, summary); err != nil {
-			summary.Conditions = append(conditions.Stalled(string(v1alpha1.CopyUnreadable), err.Error()), p.scheduled())
-			again = script.Pause
+			stalled := append(conditions.Stalled(string(v1alpha1.CopyUnreadable), err.Error()), p.scheduled())
+			status.Conditions = conditions.Succeed(binding.Status.Conditions, stalled, binding.Generation, metav1.Now())
+			bindingStale, again = !equality.Semantic.DeepEqual(binding.Status, status), script.Pause
 		}
 	}
-	status.Conditions = conditions.Succeed(binding.Status.Conditions, summary.Conditions, binding.Generation, metav1.Now())
-
-	bindingStale := !equality.Semantic.DeepEqual(binding.Status, status)
 	if !bindingStale && report == nil {
 		w.pacer.clean(key)
 		return again, nil
 	}
-	urgency := urgencyOf(binding.Status, status, complete)
-	if delay := w.pacer.delay(key, urgency, time.Now()); delay > 0 {
+	if delay := w.untilDue(key, binding.Status, status, complete); delay > 0 {
 		return delay, nil
-	}
-	if w.scheduler.Swamped() {
-		if delay := w.pacer.yield(key, patience(binding.Status, status, urgency), time.Now()); delay > 0 {
-			return delay, nil
-		}
 	}
 	if bindingStale {
 		if _, err := w.hub.Bindings.PatchStatus(ctx, w.hub.Client, binding, hub.Set("/status", status)); err != nil {
@@ -135,8 +134,17 @@ func (w *Workloads) reconcile(ctx context.Context, key types.NamespacedName) (ti
 			return 0, client.IgnoreNotFound(err)
 		}
 	}
-	w.pacer.wrote(key, urgency)
+	w.pacer.wrote(key, urgencyOf(binding.Status, status, complete))
 	return again, nil
+}
+
+// untilDue returns how long a change of status is still to wait.
+func (w *Workloads) untilDue(key types.NamespacedName, before, after v1alpha1.ResourceBindingStatus, complete bool) time.Duration {
+	urgency := urgencyOf(before, after, complete)
+	if delay := w.pacer.delay(key, urgency, time.Now()); delay > 0 || !w.scheduler.Swamped() {
+		return delay
+	}
+	return w.pacer.yield(key, patience(before, after, urgency), time.Now())
 }
 
 // reportUnbound tells a source that the hub refuses its first binding.

@@ -32,11 +32,9 @@ func (b bench) runCrowd(ctx context.Context, r *report) error {
 		}
 		b.progress.Print("Restarting the manager")
 		var led, synced time.Time
-		if err := restartManager(ctx, s, func() error {
-			err := awaitGauge(ctx, s, "atoll_manager_leading", 1)
-			led = time.Now()
-			defer func() { synced = time.Now() }()
-			return errors.Join(err, allHealthy())
+		if err := restartManager(ctx, s, func() (err error) {
+			led, synced, err = awaitCaches(ctx, s, b.Crowd)
+			return err
 		}); err != nil {
 			return err
 		}

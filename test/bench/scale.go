@@ -54,10 +54,8 @@ func (f *fleet) measureRestart(ctx context.Context) ([]figure, error) {
 	}
 	var led, synced, delivered time.Time
 	if err := restartManager(ctx, f.sandbox, func() error {
-		err := awaitGauge(ctx, f.sandbox, "atoll_manager_leading", 1)
-		led = time.Now()
-		err = errors.Join(err, awaitGauge(ctx, f.sandbox, "atoll_member_healthy", memberCount))
-		synced = time.Now()
+		var err error
+		led, synced, err = awaitCaches(ctx, f.sandbox, memberCount)
 		err = errors.Join(err, f.throughHub(ctx, oneAtoll, workloadName(0)), copies.await(ctx, existing, memberCount))
 		delivered = time.Now()
 		return err
@@ -72,7 +70,7 @@ func (f *fleet) measureRestart(ctx context.Context) ([]figure, error) {
 	return []figure{
 		{
 			Name: "A new workload, once a restarted manager's caches are filled", Unit: "s", Value: delivered.Sub(synced).Seconds(), Budget: new(2.0),
-			Detail: fmt.Sprintf("the members' caches were filled %.1f s after the hub's", synced.Sub(led).Seconds()),
+			Detail: fmt.Sprintf("they were filled %.1f s after it won the lease", synced.Sub(led).Seconds()),
 		},
 		writesFigure("Other writes to members after that restart", writes.less(tally{"APPLY deployments": memberCount}), 1, 0),
 		{Name: "The restarted manager's peak resident memory", Unit: "MiB", Value: used[sandbox.Manager].peakMiB},
@@ -87,6 +85,15 @@ func restartManager(ctx context.Context, s *sandbox.Sandbox, meanwhile func() er
 	started := make(chan error)
 	go func() { started <- s.Start(ctx, sandbox.Manager) }()
 	return errors.Join(meanwhile(), <-started)
+}
+
+// awaitCaches returns when a new manager came to lead, and when it had filled its caches of the hub and of every member.
+func awaitCaches(ctx context.Context, s *sandbox.Sandbox, members int) (led, synced time.Time, err error) {
+	err = awaitGauge(ctx, s, "atoll_delivery_pending_removals", 0) // Only a leader exports it.
+	led = time.Now()
+	err = errors.Join(err, awaitGauge(ctx, s, "atoll_manager_leading", 1),
+		awaitGauge(ctx, s, "atoll_member_healthy", float64(members)), awaitGauge(ctx, s, "atoll_source_unlisted_kinds", 0))
+	return led, time.Now(), err
 }
 
 // awaitGauge waits until the series of one of the manager's gauges add up to a value.
