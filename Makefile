@@ -40,13 +40,12 @@ install: ## Put atoll and `kubectl atoll` into BINDIR, by default Go's own
 release: ## Write the archives, the chart and the image to dist/; takes VERSION and PLATFORMS
 	$(GO) run ./hack/release -version '$(VERSION)' $(if $(PLATFORMS),-platforms '$(PLATFORMS)')
 
-# The end-to-end tests take longest and mostly wait, so they start first and the others run beside them.
-# These keep two cores busy by themselves, and would starve them.
-HEAVY := chart dashboard operator rebalance recovery soak
+# The end-to-end tests take longest and at first mostly wait, so they start first. Beside them run
+# the heaviest of the others, which thus do not meet one another, and then the rest.
+FIRST := e2e rebalance recovery operator chart soak dashboard autoscale
 
 test: ## Run every test; the first run also builds Kubernetes, Helm and Prometheus, which takes minutes
-	$(GO) test -p 2 -timeout 60m ./test/e2e $$($(GO) list ./... | grep -v $(HEAVY:%=-e '/test/%$$'))
-	$(GO) test -p 1 -timeout 30m $(HEAVY:%=./test/%)
+	$(GO) test -p 2 -timeout 60m $(FIRST:%=./test/%) ./...
 	@$(GO) run ./test/dashboard
 
 lint: $(GOLANGCI_LINT) ## Run the linters

@@ -23,8 +23,9 @@ import (
 	"github.com/atoll-fleet/atoll/internal/sandbox"
 )
 
-// serverEnv trades memory for processor time, which is what the tests wait for.
-var serverEnv = []string{"GOGC=250"}
+// ServerEnv saves processor time, which is what the tests wait for. Servers collect garbage
+// less often, and since they far outnumber the cores, none keeps a second thread looking for work.
+var ServerEnv = []string{"GOGC=250", "GOMAXPROCS=1"}
 
 // A Suite holds what the tests of one package share. Its methods may be called concurrently.
 type Suite struct {
@@ -76,7 +77,7 @@ func (s *Suite) Up(ctx context.Context, opts sandbox.Options) (*sandbox.Sandbox,
 	if opts.Dir == "" {
 		opts.Dir = s.Dir
 	}
-	opts.Progress, opts.ServerEnv = os.Stderr, serverEnv
+	opts.Progress, opts.ServerEnv = os.Stderr, ServerEnv
 	fleet, err := sandbox.Up(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -91,7 +92,7 @@ func Up(t *testing.T, opts sandbox.Options) *sandbox.Sandbox {
 	if opts.Dir == "" {
 		opts.Dir = t.TempDir()
 	}
-	opts.Progress, opts.ServerEnv = t.Output(), serverEnv
+	opts.Progress, opts.ServerEnv = t.Output(), ServerEnv
 	fleet, err := sandbox.Up(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)

@@ -18,6 +18,7 @@ import (
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/enroll"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // The fleet is about as large as the users' demand, so that work waits and is preempted.
@@ -49,7 +50,7 @@ func startFleet(ctx context.Context, atoll, dir string, progress *log.Logger) (_
 	}
 	f := &fleet{progress: progress, members: map[string]*member{}}
 	f.Sandbox, err = sandbox.Up(ctx, sandbox.Options{
-		Dir: dir, Atoll: atoll, Members: members, NoMetrics: true, Confined: true, Audit: true, Progress: progress.Writer(),
+		Dir: dir, Atoll: atoll, Members: members, NoMetrics: true, Confined: true, Audit: true, ServerEnv: rig.ServerEnv, Progress: progress.Writer(),
 	})
 	if err != nil {
 		return nil, err
