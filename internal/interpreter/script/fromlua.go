@@ -73,6 +73,9 @@ func (r *reader) number(n lua.LNumber, was any) (any, error) {
 	if exact, ok := was.(int64); ok && lua.LNumber(exact) == n {
 		return exact, nil
 	}
+	if was == float64(n) { // As an integer, a large one would be written with other digits.
+		return was, nil
+	}
 	if exact, ok := r.machine.inputs.integers[n]; ok {
 		return exact, nil
 	}

@@ -12,7 +12,7 @@ import (
 
 // FuzzIntoLuaAndBack wants any JSON to pass through a script unchanged, or to be refused.
 func FuzzIntoLuaAndBack(f *testing.F) {
-	for _, seed := range []string{`{"a": [], "b": {}, "c": [null, 1, [{}]], "1": 2}`, `[9007199254740993, -9223372036854775808, 1e300, 0.1]`, `"\u0000\ud83d"`, `null`} {
+	for _, seed := range []string{`{"a": [], "b": {}, "c": [null, 1, [{}]], "1": 2}`, `[9007199254740993, -9223372036854775808, 1e300, 0.1]`, `[70000000000000010.0, -0.0, 9007199254740992.0, 9007199254740993]`, `"\u0000\ud83d"`, `null`} {
 		f.Add([]byte(seed))
 	}
 	set := compileFunction(f, ReviseReplica, "obj.spec.replicas = n return obj")
