@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 type faultKind string
@@ -32,7 +33,7 @@ type fault struct {
 	target string
 	// after is the least time since the fault before it began.
 	after, length time.Duration
-	// quarters is how many of every four requests a relay's fault touches.
+	// quarters is how many of every four requests a relay's fault touches. If it is even, the relay's connections are cut too.
 	quarters int64
 }
 
@@ -83,7 +84,7 @@ func (f *fleet) suffer(ctx context.Context, faults []fault) (map[faultKind]int, 
 			busy[next.target] = semaphore.NewWeighted(1)
 		}
 		turn := busy[next.target]
-		if pause(ctx, next.after) != nil || turn.Acquire(ctx, 1) != nil {
+		if rig.Pause(ctx, next.after) != nil || turn.Acquire(ctx, 1) != nil {
 			return caused, errors.Join(group.Wait(), ctx.Err())
 		}
 		f.progress.Printf("Fault %d of %d: %s, %s, %s", i+1, len(faults), next.kind, next.target, next.length)
@@ -100,11 +101,15 @@ func (f *fleet) suffer(ctx context.Context, faults []fault) (map[faultKind]int, 
 }
 
 func (f *fleet) cause(ctx context.Context, next fault) error {
+	meanwhile := rig.Pause
+	if next.kind == killedMember && next.quarters%2 == 0 {
+		meanwhile = f.members[next.target].relay.refuseFor
+	}
 	between := func(name string, begin, end func(context.Context, string) error) error {
 		if err := begin(ctx, name); err != nil {
 			return err
 		}
-		return errors.Join(pause(ctx, next.length), end(ctx, name))
+		return errors.Join(meanwhile(ctx, next.length), end(ctx, name))
 	}
 	switch next.kind {
 	case killedMember, restartedHub:
@@ -122,5 +127,5 @@ func (f *fleet) cause(ctx context.Context, next fault) error {
 	if next.quarters%2 == 0 {
 		relay.server.CloseClientConnections() // The watches have to be made again, under the fault.
 	}
-	return pause(ctx, next.length)
+	return rig.Pause(ctx, next.length)
 }

@@ -105,7 +105,7 @@ func (f *fleet) interpose(ctx context.Context, described sandbox.Member) error {
 	if err != nil {
 		return err
 	}
-	relay, err := newRelay(config)
+	relay, err := newRelay(ctx, config)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // A recorder makes a history from watches of its own, which pass through no relay.
@@ -115,7 +116,7 @@ func follow(ctx context.Context, c client.WithWatch, list client.ObjectList, rep
 		}
 		report(object, gone, deaf)
 	}
-	for ; ctx.Err() == nil; _ = pause(ctx, 50*time.Millisecond) {
+	for ; ctx.Err() == nil; _ = rig.Pause(ctx, 50*time.Millisecond) {
 		if c.List(ctx, list, client.InNamespace(namespace)) != nil {
 			continue
 		}

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"encoding/pem"
+	"errors"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -14,6 +17,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
+
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // A relay stands between the manager and a member, and answers as a member in trouble would.
@@ -25,7 +30,7 @@ type relay struct {
 	requests atomic.Int64
 }
 
-func newRelay(member *rest.Config) (*relay, error) {
+func newRelay(ctx context.Context, member *rest.Config) (*relay, error) {
 	target, err := url.Parse(member.Host)
 	if err != nil {
 		return nil, err
@@ -34,17 +39,30 @@ func newRelay(member *rest.Config) (*relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	quiet := log.New(io.Discard, "", 0)
 	r := &relay{forward: &httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(target) },
-		Transport: transport, FlushInterval: -1, ErrorLog: quiet,
+		Transport: transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
 		// A dead member gives no answer, not even 502.
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	}}
-	r.server = httptest.NewUnstartedServer(r)
-	r.server.EnableHTTP2, r.server.Config.ErrorLog = true, quiet
+	return r, r.listen(ctx, "127.0.0.1:0")
+}
+
+func (r *relay) listen(ctx context.Context, address string) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return err
+	}
+	r.server = &httptest.Server{Listener: listener, EnableHTTP2: true, Config: &http.Server{Handler: r, ErrorLog: r.forward.ErrorLog}}
 	r.server.StartTLS()
-	return r, nil
+	return nil
+}
+
+// refuseFor has connections refused, as they are where no load balancer stands before a dead member.
+func (r *relay) refuseFor(ctx context.Context, length time.Duration) error {
+	address := r.server.Listener.Addr().String()
+	r.close()
+	return errors.Join(rig.Pause(ctx, length), insist(ctx, func(ctx context.Context) error { return r.listen(ctx, address) }))
 }
 
 func (r *relay) config(token string) *rest.Config {
@@ -63,7 +81,7 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	case f == nil || turn%4 >= f.quarters:
 		r.forward.ServeHTTP(w, request)
 	case f.kind == slowAnswers:
-		if pause(request.Context(), time.Duration(turn%7+1)*time.Second) == nil {
+		if rig.Pause(request.Context(), time.Duration(turn%7+1)*time.Second) == nil {
 			r.forward.ServeHTTP(w, request)
 		}
 	case f.kind == throttledAnswers:

@@ -14,17 +14,21 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
+
+// heartbeat is the least time between two writes of a registration's status at rest.
+const heartbeat = 10 * time.Second
 
 // awaitRest waits until the members run what the users want and no more, and nothing has been written for a while.
 func (f *fleet) awaitRest(ctx context.Context, wanted []workload, quiet time.Duration) error {
 	err := insist(ctx, func(ctx context.Context) error {
 		if err := errors.Join(f.checkMembers(ctx, wanted), f.checkHub(ctx, wanted)); err != nil {
-			return errors.Join(err, pause(ctx, time.Second))
+			return errors.Join(err, rig.Pause(ctx, time.Second))
 		}
 		last, where, err := f.lastWrite()
 		if remaining := quiet - time.Since(last.Time); err == nil && remaining > 0 {
-			return errors.Join(fmt.Errorf("in %s there was still a write: %+v", where, last), pause(ctx, remaining))
+			return errors.Join(fmt.Errorf("in %s there was still a write: %+v", where, last), rig.Pause(ctx, remaining))
 		}
 		return err
 	})
@@ -49,6 +53,12 @@ func (f *fleet) checkMembers(ctx context.Context, wanted []workload) error {
 			add(sight(m.Name, &jobs.Items[i]))
 		}
 	}
+	return errors.Join(append(errs, converged(wanted, copies))...)
+}
+
+// converged uses up copies.
+func converged(wanted []workload, copies map[life][]sighting) error {
+	var errs []error
 	for _, w := range wanted {
 		errs = append(errs, w.checkCopies(copies[w.Life]))
 		delete(copies, w.Life)
@@ -94,18 +104,34 @@ func (f *fleet) checkHub(ctx context.Context, wanted []workload) error {
 	return errors.Join(errs...)
 }
 
-// lastWrite returns Atoll's latest anywhere, but for heartbeats and what stores nothing.
+// lastWrite returns Atoll's latest anywhere.
 func (f *fleet) lastWrite() (last sandbox.Write, where string, _ error) {
 	for _, name := range append(f.memberNames(), sandbox.Hub) {
 		writes, err := f.Writes(name)
 		if err != nil {
 			return last, name, err
 		}
-		for _, w := range writes {
-			if w.Time.After(last.Time) && !slices.Contains([]string{"leases", "clusterregistrations", "subjectaccessreviews", "tokenreviews"}, w.Resource) {
-				last, where = w, name
-			}
+		switch w := latest(writes); {
+		case w.Time.IsZero():
+			return last, name, fmt.Errorf("the audit log of %s has no write at all, so it shows nothing", name)
+		case w.Time.After(last.Time):
+			last, where = w, name
 		}
 	}
 	return last, where, nil
+}
+
+// latest passes over what stores nothing, and over leases and heartbeats.
+func latest(writes []sandbox.Write) (last sandbox.Write) {
+	beats := map[string]time.Time{}
+	for _, w := range writes {
+		excused := slices.Contains([]string{"leases", "subjectaccessreviews", "tokenreviews"}, w.Resource)
+		if w.Resource == "clusterregistrations" && w.Subresource == "status" {
+			excused, beats[w.Name] = w.Time.Sub(beats[w.Name]) >= heartbeat, w.Time
+		}
+		if !excused && w.Time.After(last.Time) {
+			last = w
+		}
+	}
+	return last
 }

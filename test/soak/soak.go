@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // patience bounds any one wait. It is longer than the manager's longest back-off.
@@ -116,23 +117,6 @@ func (s soak) storm(ctx context.Context, f *fleet, users users) (caused map[faul
 	return caused, err
 }
 
-// insist tries until it succeeds, and else returns the last error.
-func insist(ctx context.Context, try func(context.Context) error) (last error) {
-	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, patience, true, func(context.Context) (bool, error) {
-		last = try(ctx)
-		return last == nil, nil
-	})
-	if last == nil {
-		return err
-	}
-	return last
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+func insist(ctx context.Context, try func(context.Context) error) error {
+	return rig.Insist(ctx, 250*time.Millisecond, patience, try)
 }

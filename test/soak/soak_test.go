@@ -13,9 +13,10 @@ import (
 )
 
 // TestShortSeed has one fault of each kind. It ends with sabotage, which alone must be found.
+// Its rest is longer than the time between two probes, so that a write at each would show.
 func TestShortSeed(t *testing.T) {
 	ctrllog.SetLogger(logr.Discard())
-	s := soak{atoll: rig.Atoll(t), seed: 1, faults: 8, rest: 5 * time.Second, sabotage: true, progress: log.New(t.Output(), "", log.Ltime)}
+	s := soak{atoll: rig.Atoll(t), seed: 1, faults: 8, rest: 20 * time.Second, sabotage: true, progress: log.New(t.Output(), "", log.Ltime)}
 	outcome, err := s.run(t.Context(), t.ArtifactDir())
 	t.Log(outcome)
 	if err != nil {
