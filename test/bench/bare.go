@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const (
@@ -93,7 +94,7 @@ func (f *fleet) measureRest(ctx context.Context) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := pause(ctx, f.Rest); err != nil {
+	if err := rig.Pause(ctx, f.Rest); err != nil {
 		return nil, err
 	}
 	writes, err := everywhere.read(ctx)

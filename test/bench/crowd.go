@@ -11,6 +11,7 @@ import (
 
 	"github.com/atoll-fleet/atoll/api/v1alpha1"
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // runCrowd measures the manager of a real hub that watches many large, simulated members.
@@ -52,11 +53,11 @@ func (b bench) runCrowd(ctx context.Context, r *report) error {
 func (b bench) measureIdling(ctx context.Context, s *sandbox.Sandbox) (share, peakMiB float64, _ error) {
 	const span = 2 * time.Minute
 	b.progress.Printf("Letting it rest for %s", span)
-	if err := pause(ctx, probeInterval); err != nil {
+	if err := rig.Pause(ctx, probeInterval); err != nil {
 		return 0, 0, err
 	}
 	before, err := usages(s)
-	if err := errors.Join(err, pause(ctx, span)); err != nil {
+	if err := errors.Join(err, rig.Pause(ctx, span)); err != nil {
 		return 0, 0, err
 	}
 	after, err := usages(s)
@@ -87,13 +88,4 @@ func (m simulatedMembers) join(ctx context.Context, s *sandbox.Sandbox, n int) e
 		}
 	}
 	return nil
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -12,14 +12,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/wait"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -145,7 +143,7 @@ func (p *karmadaPlane) register(ctx context.Context, hasty bool) error {
 }
 
 func (p *karmadaPlane) awaitMembers(ctx context.Context) error {
-	return persist(ctx, func(ctx context.Context) error {
+	return insist(ctx, func(ctx context.Context) error {
 		clusters, err := p.fleet.hub.typed.Discovery().RESTClient().Get().SetHeader("Accept", "application/json").
 			AbsPath("/apis/cluster.karmada.io/v1alpha1/clusters").DoRaw(ctx)
 		if ready := bytes.Count(clusters, []byte(`"reason":"ClusterReady"`)); err == nil && ready < memberCount {
@@ -175,17 +173,8 @@ func (p *karmadaPlane) create(ctx context.Context, cluster string, documents ...
 		} else if len(object.Object) == 0 {
 			continue
 		}
-		if err := persist(ctx, func(ctx context.Context) error { return client.IgnoreAlreadyExists(c.Create(ctx, &object)) }); err != nil {
+		if err := insist(ctx, func(ctx context.Context) error { return client.IgnoreAlreadyExists(c.Create(ctx, &object)) }); err != nil {
 			return fmt.Errorf("creating the %s %s: %w", object.GetKind(), object.GetName(), err)
 		}
 	}
-}
-
-// persist tries until it succeeds, and else returns the last error.
-func persist(ctx context.Context, try func(context.Context) error) (last error) {
-	_ = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {
-		last = try(ctx)
-		return last == nil, nil
-	})
-	return last
 }

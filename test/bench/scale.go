@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 // growth is how many times larger the scale suite's second burst is than its first.
@@ -62,7 +63,12 @@ func (f *fleet) measureRestart(ctx context.Context) ([]figure, error) {
 	}); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(awaitGauge(ctx, f.sandbox, "workqueue_depth", 0), f.settle(ctx, oneAtoll, 1, fullQuiet)); err != nil {
+	for _, queue := range []string{"atoll_scheduler_queue_depth", "atoll_delivery_queue_depth", "workqueue_depth"} {
+		if err := awaitGauge(ctx, f.sandbox, queue, 0); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.settle(ctx, oneAtoll, 1, fullQuiet); err != nil {
 		return nil, err
 	}
 	writes, err := members.read(ctx)
@@ -98,11 +104,15 @@ func awaitCaches(ctx context.Context, s *sandbox.Sandbox, members int) (led, syn
 
 // awaitGauge waits until the series of one of the manager's gauges add up to a value.
 func awaitGauge(ctx context.Context, s *sandbox.Sandbox, name string, want float64) error {
-	return persist(ctx, func(ctx context.Context) error {
+	return insist(ctx, func(ctx context.Context) error {
 		sum, err := s.ManagerGauge(ctx, name)
 		if err == nil && sum != want {
 			return fmt.Errorf("%s is %g, not %g", name, sum, want)
 		}
 		return err
 	})
+}
+
+func insist(ctx context.Context, try func(context.Context) error) error {
+	return rig.Insist(ctx, 100*time.Millisecond, 2*time.Minute, try)
 }

@@ -27,6 +27,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/atoll-fleet/atoll/internal/sandbox"
+	"github.com/atoll-fleet/atoll/test/rig"
 )
 
 const (
@@ -152,7 +153,7 @@ func (m simulatedMember) watch(w http.ResponseWriter, r *http.Request) {
 	case "namespaces":
 		_ = send(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: metav1.NamespaceSystem, UID: types.UID(m)}})
 	case "nodes":
-		for i := 0; err == nil && pause(r.Context(), nodeReport/simulatedNodes) == nil; i++ {
+		for i := 0; err == nil && rig.Pause(r.Context(), nodeReport/simulatedNodes) == nil; i++ {
 			node := m.node(i % simulatedNodes)
 			node.ResourceVersion = strconv.Itoa(i + 2)
 			err = send(&node)
