@@ -8,6 +8,8 @@ import (
 const (
 	// maxEventYield is how long an Event may wait for a burst to end.
 	maxEventYield = 5 * time.Second
+	// maxEventsWaiting keeps them from overflowing the recorder, which drops what its queue of 1,000 cannot hold.
+	maxEventsWaiting = 250
 	// LullInterval is how often the end of a burst is looked for.
 	LullInterval = 250 * time.Millisecond
 )
@@ -30,19 +32,21 @@ func (h *herald) announce(record func()) {
 		}
 		go h.awaitLull()
 	}
-	h.waiting = append(h.waiting, record)
+	if h.waiting = append(h.waiting, record); len(h.waiting) >= maxEventsWaiting {
+		h.flush()
+	}
 }
 
 func (h *herald) awaitLull() {
 	for limit := time.Now().Add(maxEventYield); h.swamped() && time.Now().Before(limit); {
 		time.Sleep(LullInterval)
 	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	h.flush()
 }
 
 func (h *herald) flush() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	for _, record := range h.waiting {
 		record()
 	}

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -31,5 +32,12 @@ func TestEventsYieldToABurstForAWhileAndKeepTheirOrder(t *testing.T) {
 		swamped.Store(true)
 		announce("d")
 		after(maxEventYield, "abcd")
+
+		recorded = ""
+		for range maxEventsWaiting + 1 {
+			announce("e")
+		}
+		after(0, strings.Repeat("e", maxEventsWaiting))
+		after(maxEventYield, strings.Repeat("e", maxEventsWaiting+1))
 	})
 }
