@@ -80,6 +80,7 @@ func (d *Demand) FailsOver() bool {
 }
 
 // Placed reports whether an object's binding, which may be nil, says that all it asks for has a cluster.
+// It does not notice the edit of a kind without generations, such as a ConfigMap.
 func Placed(object *unstructured.Unstructured, binding *v1alpha1.ResourceBinding) bool {
 	return binding != nil && object.GetDeletionTimestamp() == nil && binding.Spec.SourceGeneration == object.GetGeneration() &&
 		binding.Status.ObservedGeneration == binding.Generation && meta.IsStatusConditionTrue(binding.Status.Conditions, v1alpha1.ConditionScheduled)
