@@ -33,7 +33,7 @@ func (h *herald) announce(record func()) {
 		go h.awaitLull()
 	}
 	if h.waiting = append(h.waiting, record); len(h.waiting) >= maxEventsWaiting {
-		h.flush()
+		h.release()
 	}
 }
 
@@ -41,12 +41,17 @@ func (h *herald) awaitLull() {
 	for limit := time.Now().Add(maxEventYield); h.swamped() && time.Now().Before(limit); {
 		time.Sleep(LullInterval)
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	h.flush()
 }
 
 func (h *herald) flush() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.release()
+}
+
+// release needs the lock.
+func (h *herald) release() {
 	for _, record := range h.waiting {
 		record()
 	}
