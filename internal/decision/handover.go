@@ -44,23 +44,20 @@ func (d *decider) assignments() []v1alpha1.Assignment {
 
 // recall gives leaving replicas their place back, where a preemption or a scale-up in
 // the midst of their move has left the workload short: they have a destination no more.
+// Those that are pinned stay anyway, and are recalled once they no longer are.
 func (d *decider) recall() {
 	if d.Plan.Unplaced == 0 || d.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate || d.Demand.Rules.AllOrNothing {
 		return
 	}
-	short := max(0, d.Demand.Replicas-d.Previous.Replicas)
-	for _, e := range d.Previous.Evictions {
-		short += e.Replicas
-	}
 	for _, a := range d.Previous.Clusters {
-		n := d.affordable(a.Name, min(a.Leaving, a.Running()-d.Plan.Shares[a.Name], short, d.Plan.Unplaced))
-		if n <= 0 || d.displaced(a.Name) || d.fleet[d.index(a.Name)].Health == placement.Lost {
+		n := d.affordable(a.Name, min(a.Leaving, a.Running()-d.Plan.Shares[a.Name], d.Plan.Unplaced))
+		if n <= 0 || d.pinned(a.Name) {
 			continue
 		}
 		shares := placement.Shares{}
 		maps.Copy(shares, d.Plan.Shares) // They may be the current ones.
 		shares[a.Name] += n
-		d.Plan.Shares, d.Plan.Unplaced, short = shares, d.Plan.Unplaced-n, short-n
+		d.Plan.Shares, d.Plan.Unplaced = shares, d.Plan.Unplaced-n
 	}
 }
 

@@ -29,6 +29,13 @@ func TestAMoveThatLosesItsDestinationIsCalledOff(t *testing.T) {
 	}{
 		"to a preemption": {func(w *world) { w.preempt("b", 2) }, "a=2 b=4", "b=6"},
 		"to a scale-up":   {func(w *world) { w.fit("b", 6); w.Demand.Replicas = 7 }, "a=1 b=6", "b=7"},
+		"to a scale-up, while the old side is lost": {func(w *world) {
+			w.lose("a")
+			w.fit("b", 6)
+			w.Demand.Replicas = 7
+			w.settle()
+			w.heal("a")
+		}, "a=1 b=6", "b=7"},
 		"to a scale-up, as far as a quota allows": {func(w *world) {
 			w.Demand.Allowances = []placement.Allowance{{Name: "cpu of FleetQuota team", Amount: 17}}
 			w.member("a").Charge, w.member("b").Charge = []int64{2}, []int64{2}

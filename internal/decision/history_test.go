@@ -112,9 +112,12 @@ func auditService(t *rapid.T, in Input, out Outcome) {
 		is, _ := out.Spec.Assignment(m.Name)
 		before, after = before+m.Ready, after+min(m.Ready, is.Running())
 	}
-	placed := min(in.Demand.Replicas, int32(out.Plan.Shares.Total()))
-	if in.Demand.Replicas >= in.Previous.Replicas && after < min(before, placed) {
-		t.Fatalf("of %d ready replicas %d are left, and %d are placed", before, after, placed)
+	needed := in.Demand.Replicas
+	if in.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate {
+		needed = min(needed, int32(out.Plan.Shares.Total()))
+	}
+	if in.Demand.Replicas >= in.Previous.Replicas && after < min(before, needed) {
+		t.Fatalf("of %d ready replicas %d are left, and %d are needed", before, after, needed)
 	}
 }
 
