@@ -3,6 +3,7 @@ package scheduler
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -18,6 +19,8 @@ import (
 	"github.com/atoll-fleet/atoll/internal/hub"
 	"github.com/atoll-fleet/atoll/internal/revisions"
 )
+
+var errSourceDeleted = errors.New("it has been deleted, and the cache has yet to show that")
 
 // commit returns the write that records a ruling, or nil if the hub has it already.
 func (s *Scheduler) commit(r ruling) write {
@@ -79,17 +82,7 @@ func (s *Scheduler) refused(r ruling, err error) {
 
 func (s *Scheduler) store(ctx context.Context, r ruling) (*v1alpha1.ResourceBinding, error) {
 	if r.Binding == nil {
-		binding := &v1alpha1.ResourceBinding{
-			ObjectMeta: metav1.ObjectMeta{
-				Namespace: r.Key.Namespace, Name: r.Key.Name, Finalizers: []string{v1alpha1.Finalizer}, OwnerReferences: r.owners(),
-			},
-			Spec: *r.Spec.DeepCopy(),
-		}
-		if err := s.Hub.Client.Create(ctx, binding); err != nil {
-			return nil, err
-		}
-		s.Hub.Bindings.Wrote(binding)
-		return binding, nil
+		return s.create(ctx, r)
 	}
 	changes := r.changes()
 	if len(changes) == 0 {
@@ -104,6 +97,26 @@ func (s *Scheduler) store(ctx context.Context, r ruling) (*v1alpha1.ResourceBind
 	// The generation, unlike the resource version, does not move with status.
 	ops := []hub.Op{hub.Expect("/metadata/generation", r.Binding.Generation), hub.Untrack()}
 	return s.Hub.Bindings.Patch(ctx, s.Hub.Client, r.Binding, append(ops, changes...)...)
+}
+
+func (s *Scheduler) create(ctx context.Context, r ruling) (*v1alpha1.ResourceBinding, error) {
+	if s.Verdicts.Get(r.Key).Binding != "" {
+		// The last binding may have gone with its source, which a new one would bring back to life.
+		if live, err := s.liveSource(ctx, &r.Spec); err != nil || live == nil || live.DeletionTimestamp != nil {
+			return nil, cmp.Or(err, errSourceDeleted)
+		}
+	}
+	binding := &v1alpha1.ResourceBinding{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: r.Key.Namespace, Name: r.Key.Name, Finalizers: []string{v1alpha1.Finalizer}, OwnerReferences: r.owners(),
+		},
+		Spec: *r.Spec.DeepCopy(),
+	}
+	if err := s.Hub.Client.Create(ctx, binding); err != nil {
+		return nil, err
+	}
+	s.Hub.Bindings.Wrote(binding)
+	return binding, nil
 }
 
 // changes returns what the binding lacks of the ruling.
