@@ -15,18 +15,27 @@ import (
 	"github.com/atoll-fleet/atoll/internal/sandbox/programs"
 )
 
-// SaveHub writes a snapshot of the hub's etcd, as `etcdctl snapshot save` does.
-func (s *Sandbox) SaveHub(ctx context.Context, to io.Writer) (err error) {
+// HubEtcd returns a client for the hub's etcd, which keeps running while the hub is stopped.
+func (s *Sandbox) HubEtcd(ctx context.Context) (*clientv3.Client, error) {
 	hub := s.cluster(Hub)
 	secure, err := rest.TLSConfigFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{
 		CAFile: hub.file(caCert), CertFile: hub.file(systemCert), KeyFile: hub.file(systemKey),
 	}})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	etcd, err := clientv3.New(clientv3.Config{Endpoints: []string{hub.ports.url(etcdPort)}, TLS: secure, Context: ctx, Logger: zap.NewNop()})
 	if err != nil {
-		return fmt.Errorf("reach the hub's etcd: %w", err)
+		return nil, fmt.Errorf("reach the hub's etcd: %w", err)
+	}
+	return etcd, nil
+}
+
+// SaveHub writes a snapshot of the hub's etcd, as `etcdctl snapshot save` does.
+func (s *Sandbox) SaveHub(ctx context.Context, to io.Writer) (err error) {
+	etcd, err := s.HubEtcd(ctx)
+	if err != nil {
+		return err
 	}
 	defer func() { err = errors.Join(err, etcd.Close()) }()
 	snapshot, err := etcd.SnapshotWithVersion(ctx)

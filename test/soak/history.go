@@ -51,8 +51,7 @@ type sighting struct {
 
 // A decision is a generation of a binding. The members show what was done, and decisions why.
 type decision struct {
-	// At is when it was heard of. If the hub could not be watched just before, it may be as old as Since.
-	At, Since  time.Time
+	At         time.Time
 	Binding    types.UID
 	Name       string
 	Generation int64

@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"sync"
 	"time"
 
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -23,7 +27,7 @@ import (
 // A recorder makes a history from watches of its own, which pass through no relay.
 type recorder struct {
 	cancel   context.CancelFunc
-	watching sync.WaitGroup
+	watching errgroup.Group
 
 	mu      sync.Mutex
 	history history
@@ -38,19 +42,21 @@ func record(ctx context.Context, f *fleet) *recorder {
 	for _, m := range f.members {
 		r.history.MilliCPU = int64(m.Nodes) * m.Allocatable.Cpu().MilliValue()
 		for _, list := range []client.ObjectList{&appsv1.DeploymentList{}, &batchv1.JobList{}} {
-			r.watching.Go(func() {
-				follow(ctx, m.direct, list, func(object client.Object, gone bool, _ time.Time) { r.saw(sight(m.Name, object), gone) })
+			r.watching.Go(func() error {
+				follow(ctx, m.direct, list, func(object client.Object, gone bool) { r.saw(sight(m.Name, object), gone) })
+				return nil
 			})
 		}
 	}
-	r.watching.Go(func() { follow(ctx, f.hub, &v1alpha1.ResourceBindingList{}, r.sawBinding) })
+	r.watching.Go(func() error { return f.followBindings(ctx, r.sawBinding) })
 	return r
 }
 
-func (r *recorder) stop() history {
+// stop returns an error if the history lacks decisions.
+func (r *recorder) stop() (history, error) {
 	r.cancel()
-	r.watching.Wait()
-	return r.history
+	err := r.watching.Wait()
+	return r.history, err
 }
 
 func (r *recorder) wished(w workload) {
@@ -75,13 +81,13 @@ func (r *recorder) saw(s sighting, gone bool) {
 	}
 }
 
-func (r *recorder) sawBinding(object client.Object, _ bool, since time.Time) {
+func (r *recorder) sawBinding(b *v1alpha1.ResourceBinding) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if b, ok := object.(*v1alpha1.ResourceBinding); ok && b.Generation > r.generations[b.UID] {
+	if b.Generation > r.generations[b.UID] {
 		r.generations[b.UID] = b.Generation
 		d := decided(b)
-		d.At, d.Since = time.Now(), since
+		d.At = time.Now()
 		r.history.Decisions = append(r.history.Decisions, d)
 	}
 }
@@ -104,17 +110,38 @@ func (r *recorder) sawEveryKind() error {
 	return nil
 }
 
+// followBindings reports every version of every binding. It reads the hub's etcd, since an API server
+// that has been restarted takes the manager's writes some seconds before it serves watches.
+func (f *fleet) followBindings(ctx context.Context, report func(*v1alpha1.ResourceBinding)) error {
+	etcd, err := f.HubEtcd(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = etcd.Close() }() // It reports its own end as an error.
+	for changes := range etcd.Watch(ctx, "/registry/atoll.io/resourcebindings/"+namespace+"/", clientv3.WithPrefix(), clientv3.WithRev(1), clientv3.WithFilterDelete()) {
+		for _, change := range changes.Events {
+			binding := &v1alpha1.ResourceBinding{}
+			if err := json.Unmarshal(change.Kv.Value, binding); err != nil {
+				return fmt.Errorf("reading %s from the hub's etcd: %w", change.Kv.Key, err)
+			}
+			report(binding)
+		}
+	}
+	if ctx.Err() == nil {
+		return errors.New("the watch of the hub's etcd ended early")
+	}
+	return nil
+}
+
 // follow reports every version of the objects of a kind. An informer would do, but that
 // after an outage it backs off for longer than the manager does, and would miss what matters most.
-// With a version that a list has found comes the time since when nothing had been heard.
-func follow(ctx context.Context, c client.WithWatch, list client.ObjectList, report func(object client.Object, gone bool, since time.Time)) {
+func follow(ctx context.Context, c client.WithWatch, list client.ObjectList, report func(object client.Object, gone bool)) {
 	known := map[types.UID]client.Object{}
-	var deaf time.Time
 	see := func(object client.Object, gone bool) {
 		if known[object.GetUID()] = object; gone {
 			delete(known, object.GetUID())
 		}
-		report(object, gone, deaf)
+		report(object, gone)
 	}
 	for ; ctx.Err() == nil; _ = rig.Pause(ctx, 50*time.Millisecond) {
 		if c.List(ctx, list, client.InNamespace(namespace)) != nil {
@@ -134,12 +161,10 @@ func follow(ctx context.Context, c client.WithWatch, list client.ObjectList, rep
 		if err != nil {
 			continue
 		}
-		deaf = time.Time{}
 		for event := range events.ResultChan() {
 			if object, ok := event.Object.(client.Object); ok {
 				see(object, event.Type == watch.Deleted)
 			}
 		}
-		deaf = time.Now()
 	}
 }

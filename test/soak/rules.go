@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -102,7 +101,7 @@ func (c *checker) between(generation int64, is sighting) []decision {
 	})
 }
 
-func (d decision) mayPrecede(s sighting) bool { return cmp.Or(d.Since, d.At).Before(s.At.Add(skew)) }
+func (d decision) mayPrecede(s sighting) bool { return d.At.Before(s.At.Add(skew)) }
 
 func (c *checker) wasToGo(is sighting) bool {
 	return slices.ContainsFunc(c.between(is.Generation, is), func(d decision) bool {

@@ -84,10 +84,10 @@ func (s *story) moveBack() {
 }
 
 // removeFirst has a copy go before the decision on that is heard of.
-func (s *story) removeFirst() *decision {
+func (s *story) removeFirst() {
 	s.ask(0)
 	s.see("a", 4, 4).Gone = true
-	return s.decide(0, 0, 0)
+	s.decide(0, 0, 0)
 }
 
 func (s *story) preempt(priority int32) {
@@ -109,8 +109,7 @@ func TestEachRuleCanBeBroken(t *testing.T) {
 	}{
 		"a deletion by the user":        {tell: func(s *story) { s.ask(4).Deleted = true; s.see("a", 4, 4).Gone = true }},
 		"a deletion by nobody":          {func(s *story) { s.see("a", 4, 4).Gone = true }, []rule{deletedWithoutIntent}},
-		"a deletion ahead of its cause": {func(s *story) { s.removeFirst() }, []rule{deletedWithoutIntent}},
-		"unless the hub was down":       {tell: func(s *story) { down := s.now; s.removeFirst().Since = down }},
+		"a deletion ahead of its cause": {(*story).removeFirst, []rule{deletedWithoutIntent}},
 		"scaling down":                  {tell: func(s *story) { s.ask(1); s.decide(1, 1, 0); s.see("a", 1, 1) }},
 		"scaling down unasked":          {func(s *story) { s.decide(1, 1, 0); s.see("a", 1, 1) }, []rule{shrunkWithoutIntent}},
 		"scaling down too far":          {func(s *story) { s.ask(3); s.decide(3, 1, 0); s.see("a", 1, 1) }, []rule{shrunkWithoutIntent}},

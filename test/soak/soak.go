@@ -71,9 +71,9 @@ func (s soak) run(ctx context.Context, dir string) (o outcome, err error) {
 
 	r := record(ctx, f)
 	defer func() {
-		h := r.stop()
+		h, gap := r.stop()
 		o.verdict, o.acts = h.check(), len(h.Wishes)
-		err = errors.Join(err, h.save(filepath.Join(dir, "history.json")))
+		err = errors.Join(err, gap, h.save(filepath.Join(dir, "history.json")))
 	}()
 	users := newUsers(s.seed, f, r)
 	if err := users.begin(ctx); err != nil {
