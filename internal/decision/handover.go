@@ -51,7 +51,7 @@ func (d *decider) recall() {
 	}
 	for _, a := range d.Previous.Clusters {
 		n := d.affordable(a.Name, min(a.Leaving, a.Running()-d.Plan.Shares[a.Name], d.Plan.Unplaced))
-		if n <= 0 || d.pinned(a.Name) {
+		if n <= 0 || d.pinned(a.Name) || d.outgrown(a) || d.Plan.Verdict(a.Name).Bound == placement.BySpread {
 			continue
 		}
 		shares := placement.Shares{}
@@ -59,6 +59,11 @@ func (d *decider) recall() {
 		shares[a.Name] += n
 		d.Plan.Shares, d.Plan.Unplaced = shares, d.Plan.Unplaced-n
 	}
+}
+
+// outgrown reports whether a member lacks the room to run a copy on the new revision, which a share would bring.
+func (d *decider) outgrown(was v1alpha1.Assignment) bool {
+	return was.Running() > d.fleet[d.index(was.Name)].Room.Fits && (d.Demand.Resized || was.Revision != "")
 }
 
 // affordable returns how many of n more replicas in a member the allowances leave room for, beside the plan's shares.

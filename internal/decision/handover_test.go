@@ -84,6 +84,16 @@ func TestLeavingReplicasAreSparedARevisionThatDoesNotFit(t *testing.T) {
 	w.next("a=removing b=4", "")
 }
 
+func TestReplicasAreNotRecalledToARevisionThatDoesNotFit(t *testing.T) {
+	w := newWorld(t, "ab", 4, v1alpha1.Placement{})
+	w.fit("a", 0)
+	w.fit("b", 4)
+	w.Revision, w.Demand.Resized = "v2", true
+	w.next("a=0+2@v1 b=4", v1alpha1.ReasonRequirementsChanged)
+	w.Demand.Replicas = 5
+	w.next("a=0+2@v1 b=4", "")
+}
+
 func TestADisplacedCopyGetsALargerRevisionOnceItFits(t *testing.T) {
 	w := newWorld(t, "ab", 4, v1alpha1.Placement{})
 	w.lose("a")

@@ -113,7 +113,7 @@ func auditService(t *rapid.T, in Input, out Outcome) {
 		before, after = before+m.Ready, after+min(m.Ready, is.Running())
 	}
 	needed := in.Demand.Replicas
-	if in.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate {
+	if in.Demand.Rules.PlacementStrategy == v1alpha1.Duplicate || len(in.Demand.Rules.SpreadConstraints) > 0 {
 		needed = min(needed, int32(out.Plan.Shares.Total()))
 	}
 	if in.Demand.Replicas >= in.Previous.Replicas && after < min(before, needed) {

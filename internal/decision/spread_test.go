@@ -47,6 +47,20 @@ func TestABreachIsMendedStepwiseAndNamed(t *testing.T) {
 	w.rests("a=2 b=2")
 }
 
+func TestABreachIsMendedWhileReplicasWait(t *testing.T) {
+	w := racked(t, "ab")
+	w.drain("b")
+	w.settle()
+	w.fit("a", 4)
+	w.fit("b", 2)
+	w.Demand.Replicas = 8
+	w.settle()
+	w.has("a=4")
+	w.member("b").Taints = nil
+	w.settle()
+	w.has("a=3 b=2")
+}
+
 func TestSpreadConstraintsHoldAfterAnyHistory(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w, p := racked(t, "abcd"), drawPlacement(t)
