@@ -100,7 +100,7 @@ func (s *Scheduler) store(ctx context.Context, r ruling) (*v1alpha1.ResourceBind
 }
 
 func (s *Scheduler) create(ctx context.Context, r ruling) (*v1alpha1.ResourceBinding, error) {
-	if s.Verdicts.Get(r.Key).Binding != "" {
+	if s.Verdicts.Get(r.Key).bound {
 		// The last binding may have gone with its source, which a new one would bring back to life.
 		if live, err := s.liveSource(ctx, &r.Spec); err != nil || live == nil || live.DeletionTimestamp != nil {
 			return nil, cmp.Or(err, errSourceDeleted)

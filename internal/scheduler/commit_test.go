@@ -44,6 +44,7 @@ func TestAStaleDemandGetsNoSecondBinding(t *testing.T) {
 			ref := v1alpha1.ObjectReference{APIVersion: "batch/v1", Kind: "Job", Namespace: "shop", Name: "once"}
 			key := types.NamespacedName{Namespace: "shop", Name: "once-job"}
 			s.Verdicts.set(key, Verdict{Binding: "the last"})
+			s.Verdicts.set(key, Verdict{}) // As after a refusal.
 
 			_, err := s.store(t.Context(), ruling{Ruling: &arbiter.Ruling{
 				Key: key, Demand: &source.Demand{Source: ref}, Spec: v1alpha1.ResourceBindingSpec{Source: ref, SourceUID: "first"},

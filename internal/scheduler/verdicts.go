@@ -19,6 +19,9 @@ type Verdict struct {
 	Note string
 	// Unplaced counts the replicas that wait for a cluster, and Stranded those that wait for one to move to.
 	Unplaced, Stranded int32
+
+	// bound is set once any verdict on the demand has had a binding.
+	bound bool
 }
 
 // Verdicts holds the latest verdict on each demand.
@@ -44,6 +47,7 @@ func (v *Verdicts) Get(key types.NamespacedName) Verdict {
 
 func (v *Verdicts) set(key types.NamespacedName, verdict Verdict) {
 	v.mu.Lock()
+	verdict.bound = verdict.Binding != "" || v.byKey[key].bound
 	changed := v.byKey[key] != verdict
 	v.byKey[key] = verdict
 	v.mu.Unlock()
