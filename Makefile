@@ -42,7 +42,7 @@ release: ## Write the archives, the chart and the image to dist/; takes VERSION 
 
 # The end-to-end tests take longest and at first mostly wait, so they start first. Beside them run
 # the heaviest of the others, which thus do not meet one another, and then the rest.
-FIRST := e2e rebalance recovery operator chart soak dashboard autoscale
+FIRST := e2e rebalance recovery operator chart soak dashboard autoscale sandbox cli access
 
 test: ## Run every test; the first run also builds Kubernetes, Helm and Prometheus, which takes minutes
 	$(GO) test -p 2 -timeout 60m $(FIRST:%=./test/%) ./...
