@@ -19,6 +19,8 @@ func FuzzRule(f *testing.F) {
 		`{"mergePatch": {"metadata": {"labels": null}, "spec": {"template": {"spec": {"containers": [{"name": "main", "$patch": "delete"}]}}}}}`,
 		`{"jsonPatch": [{"op": "copy", "from": "/spec", "path": "/spec/extra/-"}, {"op": "replace", "path": "/spec/template", "value": null}], "env": [{"name": "A", "value": ""}]}`,
 		`{"jsonPatch": [{"op": "move", "from": "/metadata/name", "path": "/spec/~1"}, {"op": "test", "path": "", "value": [1]}]}`,
+		`{"jsonPatch": [{"op": "test"}]}`,
+		`{"jsonPatch": [{"op": "test", "path": "/spec/extra", "value": [null]}]}`,
 	} {
 		f.Add([]byte(seed))
 	}

@@ -93,8 +93,15 @@ func (p jsonPatcher) patch(document []byte) ([]byte, error) {
 	return patch.ApplyWithOptions(document, &jsonpatch.ApplyOptions{})
 }
 
+var errMisfit = errors.New("the patch does not fit the object")
+
 // rewriteJSON words a patch's errors itself, since the library's may quote the document.
-func rewriteJSON(object *unstructured.Unstructured, patch func(document []byte) ([]byte, error)) error {
+func rewriteJSON(object *unstructured.Unstructured, patch func(document []byte) ([]byte, error)) (err error) {
+	defer func() {
+		if recover() != nil { // The library panics on some patches, such as a test of a list against one with a null.
+			err = errMisfit
+		}
+	}()
 	document, err := json.Marshal(object.Object)
 	if err != nil {
 		return err
@@ -106,7 +113,7 @@ func rewriteJSON(object *unstructured.Unstructured, patch func(document []byte) 
 	case errors.Is(err, jsonpatch.ErrMissing), errors.Is(err, jsonpatch.ErrInvalidIndex):
 		return errors.New("the object has no such path")
 	case err != nil, utiljson.Unmarshal(document, &patched) != nil:
-		return errors.New("the patch does not fit the object")
+		return errMisfit
 	}
 	object.Object = patched
 	return nil
