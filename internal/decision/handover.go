@@ -62,8 +62,9 @@ func (d *decider) recall() {
 }
 
 // outgrown reports whether a member lacks the room to run a copy on the new revision, which a share would bring.
-func (d *decider) outgrown(was v1alpha1.Assignment) bool {
-	return was.Running() > d.fleet[d.index(was.Name)].Room.Fits && (d.Demand.Resized || was.Revision != "")
+func (d *decider) outgrown(a v1alpha1.Assignment) bool {
+	was, _ := d.was(a.Name)
+	return a.Running() > d.fleet[d.index(a.Name)].Room.Fits && (d.Demand.Resized || was.Revision != "")
 }
 
 // affordable returns how many of n more replicas in a member the allowances leave room for, beside the plan's shares.
@@ -102,10 +103,10 @@ func (d *decider) keepsEmptyCopy(was v1alpha1.Assignment) bool {
 // runs, for as long as a larger one is not known to fit there.
 func (d *decider) spareLeavers() {
 	for i, a := range d.Spec.Clusters {
-		was, _ := d.was(a.Name)
-		if a.Replicas > 0 || a.Leaving <= d.fleet[d.index(a.Name)].Room.Fits || !d.Demand.Resized && was.Revision == "" {
+		if a.Replicas > 0 || !d.outgrown(a) {
 			continue
 		}
+		was, _ := d.was(a.Name)
 		if revision := d.Previous.RevisionOf(was); revision != d.Revision {
 			d.Spec.Clusters[i].Revision = revision
 		}

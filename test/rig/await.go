@@ -10,11 +10,7 @@ import (
 //
 // It takes no context, because clean-ups wait too, and a test's has ended by then.
 func Await(pause, patience time.Duration, check func() error) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(pause) {
-		if err := check(); err == nil || time.Now().After(deadline) {
-			return err
-		}
-	}
+	return Insist(context.Background(), pause, patience, func(context.Context) error { return check() })
 }
 
 // Insist is Await for what can be interrupted: it also gives up when ctx ends.
